@@ -1,0 +1,48 @@
+description: Review code, fix what the review finds, and cover the fixes with tests
+
+steps:
+  - id: review
+    desc: Find what is wrong
+    require:
+      - use: test
+    do: |
+      Review the code that the task names. With no task, review the uncommitted
+      changes, or the latest commit if there are none. Look for wrong behaviour
+      first, then unhandled errors and unsafe input, then needless complexity.
+      Change no code. Write {{artifacts_dir}}/review.md: what you reviewed, then
+      each finding with its file and line, why it matters and the fix, most
+      serious first. If you find nothing, say so; do not invent findings.
+    output: "{{artifacts_dir}}/review.md"
+    verify:
+      - test -s "$RALPHFLOW_ARTIFACTS/review.md"
+    check: |
+      review.md says what was reviewed. Each finding points at real code and is
+      true of it, no serious fault in that code is missed, and the diff changes
+      nothing but the review.
+
+  - id: refactor
+    desc: Fix the findings
+    input: "{{artifacts_dir}}/review.md"
+    do: |
+      Fix each finding of the review with the smallest change that removes its
+      cause. Under each finding, note what you did, or why it is better left.
+    output: the fixes, and the review with a note under each finding
+    verify:
+      - use: test
+    check: |
+      Each finding is fixed in the code or left for a sound reason. The diff
+      changes no other behaviour and weakens no test.
+
+  - id: test
+    desc: Cover the fixes with tests
+    input: "{{artifacts_dir}}/review.md"
+    do: |
+      For each fix that changed behaviour, add a test that would have failed
+      before it. If no behaviour changed and the reviewed code is already
+      tested, add nothing and say so.
+    output: tests for the fixes
+    verify:
+      - use: test
+    check: |
+      Each fix that changed behaviour has a test that asserts the right result
+      and would catch the fault coming back. No earlier test was weakened.
