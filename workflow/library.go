@@ -1,0 +1,141 @@
+package workflow
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/ralphflow/ralphflow/internal/yamlfile"
+)
+
+//go:embed builtin/*.yaml
+var builtins embed.FS
+
+const builtinDir = "builtin"
+
+// Source is where a workflow is written.
+type Source struct {
+	// Name is the file's name without its extension.
+	Name string `json:"name"`
+	// File is a path on disk, or for a built-in a path inside the program.
+	File    string `json:"file"`
+	Builtin bool   `json:"builtin"`
+}
+
+// Load reads and parses the workflow. A file that is wrong gives Diagnostics.
+func (s Source) Load() (*Workflow, error) {
+	read := yamlfile.ReadFile
+	if s.Builtin {
+		read = builtins.ReadFile
+	}
+	src, err := read(s.File)
+	if err != nil {
+		return nil, fmt.Errorf("read workflow: %w", err)
+	}
+	return Parse(s.File, src)
+}
+
+// Library finds workflows by name.
+type Library struct {
+	// Dirs are searched in order, .yaml before .yml, and then the built-ins.
+	// They need not exist.
+	Dirs []string
+}
+
+// Find returns the file at a path, or else the workflow with that name. A file
+// with no extension hides a name only if it is YAML that has steps.
+func (l Library) Find(nameOrPath string) (Source, error) {
+	file := Source{Name: nameOf(nameOrPath), File: nameOrPath}
+	info, err := os.Stat(nameOrPath)
+	isFile := err == nil && info.Mode().IsRegular()
+	if isFile && (file.Name != nameOrPath || hasSteps(nameOrPath)) {
+		return file, nil
+	}
+
+	sources, err := l.List()
+	if err != nil {
+		return Source{}, err
+	}
+	var names []string
+	for _, source := range sources {
+		if source.Name == nameOrPath {
+			return source, nil
+		}
+		names = append(names, source.Name)
+	}
+	if isFile {
+		return file, nil // Load will say what is wrong with it.
+	}
+	return Source{}, fmt.Errorf("no workflow or file is called %q; %s", nameOrPath, yamlfile.Suggest(file.Name, "available", names))
+}
+
+// List returns, in order of name, the workflow that each name stands for.
+func (l Library) List() ([]Source, error) {
+	var candidates []Source
+	for _, dir := range l.Dirs {
+		found, err := sourcesIn(dir)
+		if err != nil {
+			return nil, fmt.Errorf("list workflows: %w", err)
+		}
+		candidates = append(candidates, found...)
+	}
+	entries, err := builtins.ReadDir(builtinDir)
+	if err != nil {
+		return nil, fmt.Errorf("list built-in workflows: %w", err)
+	}
+	for _, entry := range entries {
+		candidates = append(candidates, Source{Name: nameOf(entry.Name()), File: path.Join(builtinDir, entry.Name()), Builtin: true})
+	}
+
+	first := map[string]Source{}
+	for _, source := range slices.Backward(candidates) {
+		first[source.Name] = source
+	}
+	return slices.SortedFunc(maps.Values(first), func(a, b Source) int { return strings.Compare(a.Name, b.Name) }), nil
+}
+
+// sourcesIn lists a folder by file name, which puts .yaml before .yml.
+func sourcesIn(dir string) ([]Source, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var sources []Source
+	for _, entry := range entries {
+		// Hidden files are editors' locks and macOS metadata.
+		ext := filepath.Ext(entry.Name())
+		if ext != ".yaml" && ext != ".yml" || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		// A broken link stays, so that it fails instead of giving way to another.
+		file := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(file); err != nil || info.Mode().IsRegular() {
+			sources = append(sources, Source{Name: nameOf(file), File: file})
+		}
+	}
+	return sources, nil
+}
+
+func nameOf(file string) string {
+	return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+}
+
+func hasSteps(file string) bool {
+	src, err := yamlfile.ReadFile(file)
+	if err != nil {
+		return false
+	}
+	f, err := yamlfile.Parse(file, src)
+	return err == nil && !f.Root().Object(topSchema).Get("steps").Absent()
+}

@@ -1,0 +1,101 @@
+package workflow
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/ralphflow/ralphflow/internal/yamlfile"
+)
+
+// Diagnostic is one mistake in a file: its File, Line and Column, a Message, a
+// Hint at the fix, and the Source line.
+type Diagnostic = yamlfile.Diagnostic
+
+// Diagnostics is the error that lists a file's mistakes, from top to bottom.
+// Its text shows each one's line with a caret under the place.
+type Diagnostics = yamlfile.Diagnostics
+
+const defaultAttempts = 200
+
+// Parse checks src and fills in its defaults. The error is Diagnostics, which
+// name the source as file.
+func Parse(file string, src []byte) (*Workflow, error) {
+	f, err := yamlfile.Parse(file, src)
+	if err != nil {
+		return nil, err
+	}
+	w := readWorkflow(f.Root())
+	if err := f.Err(); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func readWorkflow(root yamlfile.Value) *Workflow {
+	if root.Absent() {
+		root.Fail("the file is empty", stepsHint)
+		return nil
+	}
+	if !root.IsMap() {
+		root.Mismatch("a map that has steps", stepsHint)
+		return nil
+	}
+	top := root.Object(topSchema)
+	steps, ids := readSteps(top.Get("steps"))
+	w := &Workflow{
+		Description: prose(top.Get("description")),
+		NeedsTask:   top.Get("needs_task").Bool(),
+		Vars:        readVars(top.Get("vars")),
+		ManualPhase: readGates(top.Get("manual_phase"), ids.checkPhase),
+		ManualStep:  readGates(top.Get("manual_step"), ids.checkStep),
+		Budget:      readBudget(top.Get("budget")),
+		Steps:       steps,
+	}
+	if w.Description == "" && len(steps) > 0 {
+		w.Description = steps[0].Desc
+	}
+	if top.Get("auto_reset").Bool() {
+		for i := range steps {
+			steps[i].Reset = true
+		}
+	}
+	return w
+}
+
+// prose reads text as written, except that blank text counts as none.
+func prose(v yamlfile.Value) string {
+	if v.Blank() {
+		return ""
+	}
+	return v.Text()
+}
+
+func readBudget(v yamlfile.Value) Budget {
+	budget := v.Object(budgetSchema)
+	return Budget{Attempts: budget.Get("attempts").Int(defaultAttempts, 1, yamlfile.Unbounded)}
+}
+
+var varName = regexp.MustCompile(`^\w{1,128}$`)
+
+func readVars(v yamlfile.Value) map[string]string {
+	entries := v.Entries()
+	if len(entries) == 0 {
+		return nil
+	}
+	vars, owners := map[string]string{}, map[string]string{}
+	for _, e := range entries {
+		variable := "RALPHFLOW_VAR_" + strings.ToUpper(e.Name)
+		switch owner, taken := owners[variable]; {
+		case !varName.MatchString(e.Name):
+			e.Key.Fail(yamlfile.Quote(e.Name)+" cannot name a var",
+				"commands read a var as RALPHFLOW_VAR_NAME, so use up to 128 ASCII letters, digits and _")
+		case taken:
+			e.Key.Fail(fmt.Sprintf("vars %q and %q would both be %s", owner, e.Name, variable), "rename one of them")
+		default:
+			owners[variable] = e.Name
+		}
+		vars[e.Name] = e.Value.Text()
+	}
+	return vars
+}

@@ -1,0 +1,141 @@
+package workflow
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/ralphflow/ralphflow/internal/yamlfile"
+)
+
+const (
+	defaultMaxFailCount   = 3
+	defaultStepTimeout    = time.Hour
+	defaultCommandTimeout = 30 * time.Minute
+	maxRetries            = 10
+)
+
+// readStep reads all of a step but its targets.
+func readStep(id string, o yamlfile.Object) Step {
+	step := Step{
+		ID:           id,
+		Desc:         prose(o.Get("desc")),
+		Do:           prose(o.Get("do")),
+		Run:          prose(o.Get("run")),
+		Input:        prose(o.Get("input")),
+		Output:       prose(o.Get("output")),
+		Require:      readCommands(o.Get("require")),
+		Verify:       readCommands(o.Get("verify")),
+		Check:        readCheck(o.Get("check")),
+		MaxFailCount: o.Get("max_fail_count").Int(defaultMaxFailCount, 1, yamlfile.Unbounded),
+		Reset:        o.Get("reset").Bool(),
+		Models:       readModels(o.Get("model")),
+		CheckModel:   readModel(o.Get("check_model")),
+		Dir:          readDir(o.Get("dir")),
+		Timeout:      readTimeout(o.Get("timeout"), defaultStepTimeout),
+	}
+	requireOneOf(o, "step", "do", "run", "do is a prompt for the agent, and run is a shell command in its place")
+	if len(step.Models) > 0 && step.Run != "" && step.Do == "" {
+		o.Key("model").Fail("a run step uses no model", "remove model; check_model chooses the verifier's")
+	}
+	if step.CheckModel != "" && o.Get("check").Blank() {
+		o.Key("check_model").Fail("check_model needs a check", "say in check what the verifier should judge, or remove check_model")
+	}
+	return step
+}
+
+func requireOneOf(o yamlfile.Object, what, first, second, hint string) {
+	switch hasFirst, hasSecond := !o.Get(first).Blank(), !o.Get(second).Blank(); {
+	case hasFirst && hasSecond:
+		o.Key(second).Fail("a "+what+" cannot have both "+first+" and "+second, hint)
+	case !hasFirst && !hasSecond:
+		o.Fail("the "+what+" needs "+first+" or "+second, hint)
+	}
+}
+
+// readCheck refuses `check: false` and its like, which would become criteria.
+func readCheck(v yamlfile.Value) string {
+	if !v.Absent() && !v.IsString() {
+		v.Mismatch("text", "say in words what the verifier should judge, quoted if they hold `: `; leave check out for no verifier")
+		return ""
+	}
+	return prose(v)
+}
+
+func readCommands(v yamlfile.Value) []Command {
+	var commands []Command
+	for _, item := range v.Items() {
+		commands = append(commands, readCommand(item))
+	}
+	return commands
+}
+
+func readCommand(v yamlfile.Value) Command {
+	if !v.IsMap() {
+		if v.Blank() {
+			v.Fail("the command is empty", "write a shell command, or remove this; an empty one would always pass")
+		}
+		return Command{Run: v.Text(), Expect: ExpectPass, Timeout: Duration(defaultCommandTimeout)}
+	}
+	o := v.Object(commandSchema)
+	requireOneOf(o, "command", "run", "use", "run is shell text, and use names one of the project's commands, such as test")
+	return Command{
+		Run:     prose(o.Get("run")),
+		Use:     o.Get("use").Word(),
+		Expect:  Expect(o.Get("expect").Choice(string(ExpectPass), string(ExpectFail))),
+		Timeout: readTimeout(o.Get("timeout"), defaultCommandTimeout),
+		Retries: o.Get("retries").Int(0, 0, maxRetries),
+	}
+}
+
+func readModels(v yamlfile.Value) []string {
+	if v.Blank() {
+		return nil
+	}
+	var models []string
+	for _, item := range v.Items() {
+		if item.Blank() {
+			item.Fail("the model is empty", "name a model, or remove this item")
+		}
+		models = append(models, readModel(item))
+	}
+	return models
+}
+
+func readModel(v yamlfile.Value) string {
+	if v.IsList() {
+		v.Mismatch("one model", "write it as provider/model")
+		return ""
+	}
+	if !v.IsMap() {
+		return v.Word()
+	}
+	o := v.Object(modelSchema)
+	provider, model := o.Get("providerID"), o.Get("modelID")
+	if provider.Blank() || model.Blank() {
+		v.Fail("the model needs both providerID and modelID", "or write it as provider/model")
+	}
+	return provider.Word() + "/" + model.Word()
+}
+
+func readDir(v yamlfile.Value) string {
+	dir := path.Clean(v.Text())
+	switch {
+	case dir == ".":
+		return ""
+	case strings.Contains(dir, `\`):
+		v.Fail("dir holds a backslash", "separate folders with /")
+	case !filepath.IsLocal(dir) || dir == "~" || strings.HasPrefix(dir, "~/"):
+		v.Fail("dir must stay inside the project", "write it from the project's root, such as services/api")
+	}
+	return dir
+}
+
+func readTimeout(v yamlfile.Value, fallback time.Duration) Duration {
+	timeout := v.Duration(fallback)
+	if timeout == 0 {
+		v.Fail("timeout must be longer than zero", "leave it out for the default, "+Duration(fallback).String())
+	}
+	return Duration(timeout)
+}
