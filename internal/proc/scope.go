@@ -1,0 +1,186 @@
+// Package proc runs shell commands and owns every process that they start.
+package proc
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	defaultMaxOutput = 64 << 10
+	// grace is how long a process has between being asked to stop and being killed.
+	grace = time.Second
+	// markerPrefix starts the name of the variable that marks a scope's
+	// processes. Each scope has a name of its own, so that scopes can nest.
+	markerPrefix = "RALPHFLOW_SCOPE_"
+)
+
+// unattended keeps commands from waiting for a person.
+var unattended = []string{
+	"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
+	"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat",
+	"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never",
+}
+
+// Command is a script for `sh -c`.
+type Command struct {
+	Script string
+	Dir    string
+	// Timeout of 0 means none.
+	Timeout time.Duration
+	// MaxOutput is how many bytes of output to keep; 0 means 64 KB.
+	MaxOutput int
+}
+
+// Result is how a command ended.
+type Result struct {
+	// Output is stdout and stderr as they were written, in valid UTF-8. Beyond
+	// MaxOutput it holds the two ends and says how much was cut.
+	Output string
+	// ExitCode is -1 when the shell was signalled or timed out.
+	ExitCode int
+	// Signal names what killed the shell, such as "SIGSEGV". A timeout leaves it empty.
+	Signal   string
+	TimedOut bool
+	Duration time.Duration
+}
+
+// Scope is the lifetime of some commands and of whatever they leave running.
+// It is safe for concurrent use.
+type Scope struct {
+	env    []string
+	marker string
+
+	mu   sync.Mutex
+	used bool
+	// jobs are the commands that are running or have left something behind.
+	jobs []*job
+}
+
+// job is one started command.
+type job struct {
+	group  *group
+	output *capture
+	// exited is closed once shell.ProcessState is set.
+	exited chan struct{}
+	shell  *exec.Cmd
+}
+
+// NewScope returns a scope whose commands get env as their whole environment.
+func NewScope(env []string) *Scope {
+	marker := markerPrefix + rand.Text() + "=1"
+	// An outer scope must find our commands even if env was filtered.
+	outer := slices.DeleteFunc(os.Environ(), func(v string) bool { return !strings.HasPrefix(v, markerPrefix) })
+	return &Scope{env: slices.Concat(env, unattended, outer, []string{marker}), marker: marker}
+}
+
+// Run returns when the command's shell exits; what it put in the background
+// lives until Close. A timeout or a cancelled ctx ends this command's processes
+// and no others. The error is ctx's, or says why the shell could not start.
+func (s *Scope) Run(ctx context.Context, c Command) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{ExitCode: -1}, err
+	}
+	began := time.Now()
+	j, err := s.start(c)
+	if err != nil {
+		return Result{ExitCode: -1}, err
+	}
+	var timeout <-chan time.Time
+	if c.Timeout > 0 {
+		timeout = time.After(c.Timeout)
+	}
+
+	result := Result{ExitCode: -1}
+	select {
+	case <-j.exited:
+		result.ExitCode, result.Signal = j.shell.ProcessState.ExitCode(), signalName(j.shell.ProcessState)
+	case <-timeout:
+		result.TimedOut = true
+		j.group.end()
+	case <-ctx.Done():
+		err = ctx.Err()
+		j.group.end()
+	}
+	output, stillOpen := j.output.finish()
+	if !j.group.lingers() && !stillOpen {
+		s.forget(j)
+	}
+	result.Output, result.Duration = output, time.Since(began)
+	return result, err
+}
+
+func (s *Scope) start(c Command) (*job, error) {
+	// exec would blame a missing folder on sh.
+	if c.Dir != "" {
+		if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("cannot run a command in %s: no such folder", c.Dir)
+		}
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, fmt.Errorf("start sh: %w", err)
+	}
+	defer w.Close()
+	shell := exec.Command("sh", "-c", c.Script)
+	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = c.Dir, s.env, w, w
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	g, err := startGroup(shell)
+	if err != nil {
+		_ = r.Close()
+		return nil, fmt.Errorf("start sh: %w", err)
+	}
+	if c.MaxOutput <= 0 {
+		c.MaxOutput = defaultMaxOutput
+	}
+	j := &job{group: g, output: startCapture(r, c.MaxOutput), exited: make(chan struct{}), shell: shell}
+	go func() {
+		_ = shell.Wait() // ProcessState says the same.
+		g.shellExited()
+		close(j.exited)
+	}()
+	s.used, s.jobs = true, append(s.jobs, j)
+	return j, nil
+}
+
+func (s *Scope) forget(j *job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.Index(s.jobs, j); i >= 0 {
+		s.jobs = slices.Delete(s.jobs, i, i+1)
+		j.release()
+	}
+}
+
+func (j *job) release() {
+	j.group.release()
+	j.output.close()
+}
+
+// Close ends everything that the scope's commands started and returns once it
+// is gone. A command run afterwards needs another Close.
+func (s *Scope) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.used {
+		return
+	}
+	groups := make([]*group, len(s.jobs))
+	for i, j := range s.jobs {
+		groups[i] = j.group
+	}
+	endAll(groups, s.marker)
+	for _, j := range s.jobs {
+		j.release()
+	}
+	s.used, s.jobs = false, nil
+}
