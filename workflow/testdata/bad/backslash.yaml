@@ -1,0 +1,3 @@
+steps:
+  - id: a
+    run: "grep '\d' notes"

@@ -1,0 +1,5 @@
+steps:
+  - id: a
+    do: Work
+    id: b
+    reset: maybe

@@ -1,0 +1,2 @@
+- id: a
+  do: Work

@@ -1,0 +1,4 @@
+steps:
+  - id: a
+    do:Work
+    check: It works

@@ -1,0 +1,2 @@
+description: Nothing to do
+steps: []

@@ -1,0 +1,3 @@
+steps:
+  id: a
+  do: Work

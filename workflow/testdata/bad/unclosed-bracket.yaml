@@ -1,0 +1,4 @@
+manual_step: [a
+steps:
+  - id: a
+    do: Work

@@ -1,0 +1,7 @@
+steps:
+  - id: a
+    do: Work
+    verify:
+      - ! grep -r TODO src
+      - !grep -r TODO src
+      - "! grep -r TODO src"

@@ -1,0 +1,2 @@
+steps:
+  - {id: a, desc: "{{fine}}", do: Port {{item}} now}

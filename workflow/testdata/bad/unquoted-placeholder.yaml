@@ -1,0 +1,4 @@
+steps:
+  - id: a
+    do: {{task}}
+    verify: {{vars.command}}

@@ -1,0 +1,4 @@
+steps:
+  - id: a
+    do: Work
+    verify: [ -f out ] && echo found
