@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// Apply returns the state after e, and leaves s as it was. An event that s is
+// not waiting for, such as the result of an earlier attempt, changes nothing,
+// and ok is false.
+func Apply(s State, e Event) (next State, ok bool) {
+	next = s
+	if s.Status.Finished() || (s.Status == "") != (e.Type == WorkflowStart) || !next.apply(e) {
+		return s, false
+	}
+	// The gap before a resume is the time that a crashed run lay dead.
+	if s.Status == Running && e.Type != WorkflowResumed {
+		next.Elapsed += max(e.Time.Sub(s.Updated), 0)
+	}
+	next.Seq, next.Updated = e.Seq, e.Time
+	return next, true
+}
+
+func (s *State) apply(e Event) bool {
+	switch e.Type {
+	case WorkflowStart:
+		return s.start(e)
+	case WorkflowResumed:
+		return s.resume(e)
+	case WorkflowInterrupted:
+		return s.interrupt(e)
+	case WorkflowCancelled:
+		s.Status, s.Hold = Cancelled, Hold{}
+		return true
+	case ModelCall:
+		return s.spend(e)
+	case Notice:
+		return true
+	case StepStart, CheckResult, FailCountIncrement, WorkflowPaused, WorkflowEnd:
+		return s.decide(e)
+	case RequireResult:
+		return s.awaits(Require, e) && s.required(e)
+	case DoneDetected, DoStopped:
+		return s.awaits(Do, e) && s.done(e)
+	case VerifyResult:
+		return s.awaits(Verify, e) && s.verified(e)
+	case VoteResult:
+		return s.awaits(Vote, e) && s.voted(e)
+	}
+	return false
+}
+
+func (s *State) awaits(kind TaskKind, e Event) bool {
+	id := TaskID{kind, e.Attempt, e.Round, e.Voter}
+	return slices.ContainsFunc(Pending(*s), func(t Task) bool { return t.ID == id })
+}
+
+// spend counts a call whichever attempt made it: a stale one was paid for too.
+func (s *State) spend(e Event) bool {
+	if e.Usage == nil {
+		return false
+	}
+	s.Usage = s.Usage.Add(*e.Usage)
+	if !slices.Contains(s.Answered, e.Model) {
+		s.Answered = append(slices.Clip(s.Answered), e.Model)
+	}
+	return true
+}
+
+// decide carries out the decision that is due. What it does comes from the
+// state, so no event can name an outcome of its own.
+func (s *State) decide(e Event) bool {
+	due, _ := s.decision()
+	if s.Status != Running || due.Type != e.Type || due.Step != e.Step || due.Attempt != e.Attempt ||
+		due.Outcome != e.Outcome || due.PauseReason != e.PauseReason {
+		return false
+	}
+	switch e.Type {
+	case StepStart:
+		s.begin()
+	case CheckResult:
+		s.conclude()
+	case FailCountIncrement:
+		s.countFailure()
+	case WorkflowPaused:
+		s.Status, s.Hold = Paused, cmp.Or(s.Hold, s.overBudget())
+		s.observe(e.Tree)
+	case WorkflowEnd:
+		s.Status = Completed
+	}
+	return true
+}
+
+// updateStep changes a copy of the map, which earlier states share.
+func (s *State) updateStep(change func(*StepState)) {
+	steps := make(map[string]StepState, len(s.Steps)+1)
+	maps.Copy(steps, s.Steps)
+	step := steps[s.Attempt.Step]
+	change(&step)
+	steps[s.Attempt.Step] = step
+	s.Steps = steps
+}

@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/ralphflow/ralphflow/workflow"
+)
+
+// Version is the format of the events that this package writes.
+const Version = 1
+
+// EventType says what happened.
+type EventType string
+
+// What people did.
+const (
+	WorkflowStart       EventType = "workflow_start"       // Start, Settings, Tree
+	WorkflowResumed     EventType = "workflow_resumed"     // Tree, new Settings; at a gate Attempt, Gate, Outcome, Reason
+	WorkflowInterrupted EventType = "workflow_interrupted" // Tree
+	WorkflowCancelled   EventType = "workflow_cancelled"
+)
+
+// What tasks found. Each names its Attempt and Round.
+const (
+	ModelCall     EventType = "model_call"     // Model, Usage
+	Notice        EventType = "notice"         // Reason
+	RequireResult EventType = "require_result" // Outcome, Reason, Commands, Tree
+	DoneDetected  EventType = "done_detected"  // Summary, Commands, Tree, Changes
+	DoStopped     EventType = "do_stopped"     // Outcome, Reason, Summary, Commands, Tree, Changes
+	VerifyResult  EventType = "verify_result"  // Outcome, Reason, Commands, Tree
+	VoteResult    EventType = "vote_result"    // Voter, Model, Outcome, Reason, Tree
+)
+
+// What the engine decided. These are only ever taken from a Record task.
+const (
+	StepStart          EventType = "step_start"
+	CheckResult        EventType = "check_result"         // Outcome, Reason, Tree
+	FailCountIncrement EventType = "fail_count_increment" // FailCount
+	WorkflowPaused     EventType = "workflow_paused"      // PauseReason, Gate, Reason, Tree
+	WorkflowEnd        EventType = "workflow_end"         // Tree
+)
+
+// Event is one line of a run's log. Its Type says which fields are in use.
+type Event struct {
+	V    int       `json:"v"`
+	Seq  int       `json:"seq"`
+	Time time.Time `json:"ts"`
+	Type EventType `json:"event"`
+
+	Step string `json:"step,omitempty"`
+	// Attempt counts attempts across the run, from 1.
+	Attempt int `json:"attempt,omitempty"`
+	// Round counts the times that this attempt's checks were started over.
+	Round int `json:"round,omitempty"`
+	Voter int `json:"voter,omitempty"`
+
+	Outcome     Outcome     `json:"outcome,omitempty"`
+	PauseReason PauseReason `json:"pause_reason,omitempty"`
+	Gate        Gate        `json:"gate,omitempty"`
+	FailCount   int         `json:"fail_count,omitempty"`
+	Reason      string      `json:"reason,omitempty"`
+	// Summary is the agent's own account of its work. No verifier sees it.
+	Summary  string          `json:"summary,omitempty"`
+	Commands []CommandResult `json:"commands,omitempty"`
+	// Tree is the git id of the project's files at this moment.
+	Tree    string   `json:"tree,omitempty"`
+	Changes *Changes `json:"changes,omitempty"`
+	Model   string   `json:"model,omitempty"`
+	Usage   *Usage   `json:"usage,omitempty"`
+
+	Start    *Start    `json:"start,omitempty"`
+	Settings *Settings `json:"settings,omitempty"`
+}
+
+// Outcome is how a task, an attempt or a gate ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Passed Outcome = "passed"
+	Failed Outcome = "failed"
+	// Unverified is the pass of a step that has nothing to check it.
+	Unverified Outcome = "unverified"
+	// Untagged is a DO that never said it was done.
+	Untagged Outcome = "untagged"
+	// Blocked is a DO that cannot go on honestly.
+	Blocked Outcome = "blocked"
+	// ProviderDown and NoVerdict are faults of the machinery, not of the work.
+	ProviderDown Outcome = "provider_error"
+	NoVerdict    Outcome = "no_verdict"
+	Approved     Outcome = "approved"
+	Rejected     Outcome = "rejected"
+)
+
+// Start is what never changes in a run.
+type Start struct {
+	Run      string `json:"run"`
+	Workflow string `json:"workflow"`
+	Task     string `json:"task"`
+	// Definition has the values of --set in its Vars.
+	Definition *workflow.Workflow `json:"definition"`
+	// Guidance is the project's AGENTS.md.
+	Guidance string `json:"guidance,omitempty"`
+}
+
+// Settings is what only a person can change, by resuming.
+type Settings struct {
+	Model      string `json:"model,omitempty"`
+	CheckModel string `json:"check_model,omitempty"`
+	// Routes pins each model name of the run to the model it stood for.
+	Routes map[string]Route `json:"routes,omitempty"`
+	// Commands are the project's commands, for `use`.
+	Commands map[string]string `json:"commands,omitempty"`
+	// Tests are the globs that match the project's tests.
+	Tests  []string        `json:"tests,omitempty"`
+	Budget workflow.Budget `json:"budget"`
+}
+
+// Route is one provider's model.
+type Route struct {
+	Provider        string `json:"provider"`
+	Model           string `json:"model"`
+	ContextWindow   int    `json:"context_window,omitempty"`
+	MaxOutputTokens int    `json:"max_output_tokens,omitempty"`
+}
+
+// CommandResult is one try of one shell command.
+type CommandResult struct {
+	Command string          `json:"command"`
+	Expect  workflow.Expect `json:"expect"`
+	// OK is whether the result was the expected one.
+	OK bool `json:"ok"`
+	// ExitCode is -1 for a command that was stopped.
+	ExitCode int `json:"exit_code"`
+	// Note explains a result that the exit code does not, such as a timeout.
+	Note       string `json:"note,omitempty"`
+	DurationMS int64  `json:"duration_ms"`
+	Output     string `json:"output,omitempty"`
+}
+
+// Changes lists the files that an attempt changed.
+type Changes struct {
+	Files []FileChange `json:"files"`
+	// More is the number of files left off a long list.
+	More int `json:"more,omitempty"`
+}
+
+// FileChange is a path and git's letter for what happened to it: A, M, D or T.
+type FileChange struct {
+	Status string `json:"status"`
+	Path   string `json:"path"`
+}
+
+// Usage is what model calls have used. Cached tokens are part of the input.
+type Usage struct {
+	InputTokens  int `json:"input_tokens"`
+	CachedTokens int `json:"cached_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	// CostUSD is nil when it is unknown.
+	CostUSD *float64 `json:"cost_usd"`
+}
+
+// Add returns the usage of both.
+func (u Usage) Add(v Usage) Usage {
+	return Usage{
+		InputTokens:  u.InputTokens + v.InputTokens,
+		CachedTokens: u.CachedTokens + v.CachedTokens,
+		OutputTokens: u.OutputTokens + v.OutputTokens,
+	}
+}

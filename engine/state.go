@@ -1,0 +1,198 @@
+// Package engine is the state machine of a run. It has no I/O, clock or
+// randomness: Apply folds an event into a State, and Pending lists the tasks
+// that a State is waiting for. Whoever drives it records each event and then
+// acts, so resuming a run is the same as carrying on with it.
+//
+// Every State is finished, has a pending task, or names in Next the command
+// that it waits for.
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ralphflow/ralphflow/workflow"
+)
+
+// State is all that a run's events add up to. The zero State awaits
+// WorkflowStart. Its size depends on the workflow, not on the run's length.
+type State struct {
+	Start    Start
+	Settings Settings
+	Status   Status
+	// Hold is why the run is paused, or is about to be.
+	Hold Hold
+	// Attempt is the latest one; its ID is the number of attempts so far.
+	Attempt Attempt
+	// Steps has an entry for each step that has been entered.
+	Steps map[string]StepState
+	// Tree is the latest checkpoint.
+	Tree  string
+	Usage Usage
+	// Answered lists the models that have replied in this run.
+	Answered []string
+	// Seq and Updated are those of the latest event.
+	Seq     int
+	Updated time.Time
+	// Elapsed is the time spent running, without pauses.
+	Elapsed time.Duration
+}
+
+// Status is the state of a run as a whole.
+type Status string
+
+// The statuses.
+const (
+	Running     Status = "running"
+	Paused      Status = "paused"
+	Interrupted Status = "interrupted"
+	Completed   Status = "completed"
+	Cancelled   Status = "cancelled"
+)
+
+// Finished reports whether nothing more can happen.
+func (s Status) Finished() bool { return s == Completed || s == Cancelled }
+
+// Hold is a reason to wait for a person.
+type Hold struct {
+	Reason PauseReason
+	Gate   Gate
+	Detail string
+}
+
+// PauseReason is the kind of a Hold.
+type PauseReason string
+
+// The reasons to pause.
+const (
+	PauseGate          PauseReason = "gate"
+	PauseMaxFailures   PauseReason = "max_failures"
+	PauseBlocked       PauseReason = "blocked"
+	PauseBudget        PauseReason = "budget"
+	PauseProviderError PauseReason = "provider_error"
+	PauseCheckError    PauseReason = "check_error"
+)
+
+// Gate is a place where a workflow asks for approval.
+type Gate string
+
+// The gates, in the order that an attempt meets them.
+const (
+	GateDo    Gate = "do"    // DO has finished
+	GateCheck Gate = "check" // the verify commands have passed
+	GateStep  Gate = "step"  // the step has passed
+)
+
+// StepState is a step's record over all its attempts.
+type StepState struct {
+	// Outcome is that of its latest attempt, and empty until that is judged.
+	Outcome   Outcome
+	Attempts  int
+	FailCount int
+	// RequireMet is set once its require commands have passed.
+	RequireMet bool
+	// Summary is DO's account of the latest attempt that passed.
+	Summary string
+}
+
+// Attempt is one try at a step.
+type Attempt struct {
+	ID    int
+	Step  string
+	Stage Stage
+	Round int
+	// Conversation is the attempt that began the context this one works in.
+	Conversation int
+	// Base is the tree on entering the step, From the tree this attempt began on.
+	Base, From string
+	// Submitted is the tree as it was before the verify commands ran.
+	Submitted string
+	// Feedback is what this attempt is told about the one before.
+	Feedback Feedback
+	Summary  string
+	// Verify holds the results of the verify commands, once they have run.
+	Verify []CommandResult
+	Votes  []Verdict
+	// Verdict is set from StageJudged on.
+	Verdict Verdict
+	// Approved is the last gate that a person opened.
+	Approved Gate
+	// Stale is set when what was checked has changed since.
+	Stale bool
+	// Then is where the run goes, at StageOver.
+	Then Transition
+}
+
+// Stage is how far an attempt has come.
+type Stage string
+
+// The stages, in order.
+const (
+	StageRequire Stage = "require"
+	StageDo      Stage = "do"
+	StageVerify  Stage = "verify"
+	StageVote    Stage = "vote"
+	StageJudged  Stage = "judged"
+	StageFailed  Stage = "failed"
+	StageOver    Stage = "over"
+)
+
+// Verdict is a judgement and its grounds.
+type Verdict struct {
+	Outcome Outcome
+	Reason  string
+}
+
+// Feedback says why a step is being done: the Outcome (Failed, Rejected or
+// Blocked) of an attempt at Step. It is empty after a pass.
+type Feedback struct {
+	Verdict
+	Step string
+	// Count is that step's number of failures.
+	Count int
+}
+
+// Transition leads to a step, or to workflow.Done.
+type Transition struct {
+	To       string
+	Feedback Feedback
+}
+
+// Phase is "do" until DO has finished and its gate is open, and then "check".
+func (s State) Phase() string {
+	a := s.Attempt
+	if a.ID == 0 || a.Stage == StageRequire || a.Stage == StageDo || s.Hold.Gate == GateDo || a.Verdict.Outcome == Blocked {
+		return "do"
+	}
+	return "check"
+}
+
+// Next is the command that a stopped run waits for, and otherwise empty.
+func (s State) Next() string {
+	if s.Status != Paused && s.Status != Interrupted {
+		return ""
+	}
+	command := "ralphflow continue " + s.Start.Run
+	if s.Hold.Reason == PauseBudget {
+		command += fmt.Sprintf(" --max-attempts %d", 2*s.Attempt.ID)
+	}
+	return command
+}
+
+// Step returns the definition of the step that the run is at.
+func (s State) Step() *workflow.Step {
+	return s.Start.Definition.Step(s.Attempt.Step)
+}
+
+// gated reports whether the present attempt has yet to be approved at a gate.
+func (s State) gated(gate Gate) bool {
+	order := []Gate{GateDo, GateCheck, GateStep}
+	if slices.Index(order, s.Attempt.Approved) >= slices.Index(order, gate) {
+		return false
+	}
+	if gate == GateStep {
+		return slices.Contains(s.Start.Definition.ManualStep, s.Attempt.Step)
+	}
+	return slices.Contains(s.Start.Definition.ManualPhase, s.Attempt.Step+"."+string(gate))
+}

@@ -1,0 +1,83 @@
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// settings keep a user's git configuration from hiding a change, running a
+// hook or prompting.
+var settings = []string{
+	"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false",
+	"-c", "core.untrackedCache=false", "-c", "core.ignoreStat=false", "-c", "core.trustctime=true",
+	"-c", "core.checkStat=default", "-c", "core.safecrlf=false", "-c", "core.quotePath=false",
+	"-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "submodule.recurse=false",
+}
+
+// command prepares git in the project's root, to find the repository by itself.
+func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(settings, args)...)
+	cmd.Dir = r.Root
+	// A git hook that calls ralphflow passes on variables that point elsewhere.
+	cmd.Env = append(slices.DeleteFunc(slices.Clone(r.env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	}), "LC_ALL=C", "GIT_NO_REPLACE_OBJECTS=1")
+	ignoreTerminalSignals(cmd)
+	return cmd
+}
+
+func (r *Repo) ask(ctx context.Context, args ...string) (string, error) {
+	return output(r.command(ctx, args...))
+}
+
+// command prepares git on the private index.
+func (s *Store) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := s.repo.command(ctx, args...)
+	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=1",
+		"GIT_DIR="+s.repo.gitDir, "GIT_WORK_TREE="+s.repo.workTree, "GIT_INDEX_FILE="+s.index,
+		"GIT_AUTHOR_NAME=ralphflow", "GIT_AUTHOR_EMAIL=ralphflow@localhost",
+		"GIT_COMMITTER_NAME=ralphflow", "GIT_COMMITTER_EMAIL=ralphflow@localhost")
+	return cmd
+}
+
+// git returns a command's one line of output.
+func (s *Store) git(ctx context.Context, args ...string) (string, error) {
+	out, err := output(s.command(ctx, args...))
+	return strings.TrimSpace(out), err
+}
+
+// list returns the records of a command that was given -z.
+func (s *Store) list(ctx context.Context, args ...string) ([]string, error) {
+	out, err := output(s.command(ctx, args...))
+	return records(out), err
+}
+
+// updateIndex applies update-index's options to paths.
+func (s *Store) updateIndex(ctx context.Context, paths []string, options ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	cmd := s.command(ctx, slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})...)
+	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
+	_, err := output(cmd)
+	return err
+}
+
+func records(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
+func output(cmd *exec.Cmd) (string, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w: %s", cmd.Args[1+len(settings)], err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return string(out), nil
+}

@@ -1,0 +1,14 @@
+//go:build unix
+
+package checkpoint
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+// ignoreTerminalSignals keeps Ctrl-C from reaching git, so that the checkpoint
+// of a run that is stopping gets finished.
+func ignoreTerminalSignals(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+}

@@ -1,0 +1,105 @@
+// Package checkpoint saves, compares and restores a project's files as git
+// trees. It works in an index and refs of its own, so the user's index, branch
+// and stash are never touched.
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Folder is the project's folder of ralphflow files.
+const Folder = ".ralph-flow"
+
+// Repo is a project and the git directory that keeps its checkpoints.
+type Repo struct {
+	// Root is the project's folder, with symlinks resolved.
+	Root string
+
+	gitDir   string
+	workTree string
+	// prefix is Root within workTree: empty, or ending in a slash.
+	prefix string
+	// private is set where the project is no repository and gitDir is ours.
+	private bool
+	env     []string
+}
+
+// Locate finds the project that dir belongs to, and changes nothing. A project
+// that is no repository gets a git directory under stateDir.
+func Locate(ctx context.Context, dir, stateDir string, env []string) (*Repo, error) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, err
+	}
+	r := &Repo{Root: markedFolder(dir), env: env}
+	marked := r.Root != ""
+	if !marked {
+		r.Root = dir
+	}
+	out, err := r.ask(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix")
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, errors.New("git is not on PATH. ralphflow keeps its checkpoints with git: install it and try again")
+	case err != nil && strings.Contains(err.Error(), "not a git repository"):
+		return r.keepPrivately(stateDir)
+	case err != nil:
+		return nil, err
+	}
+	lines := strings.Split(out, "\n")
+	r.workTree, r.gitDir, r.prefix = filepath.FromSlash(lines[0]), filepath.FromSlash(lines[1]), lines[2]
+	if !marked {
+		r.Root, r.prefix = r.workTree, ""
+	}
+	if r.prefix != "" {
+		// A repository sees none of the files in a folder that it ignores.
+		if _, err := r.ask(ctx, "check-ignore", "-q", "."); err == nil {
+			return r.keepPrivately(stateDir)
+		}
+	}
+	return r, nil
+}
+
+// markedFolder returns the nearest folder that has Folder. It does not look
+// above a repository, so a stray Folder in a home directory captures none.
+func markedFolder(dir string) string {
+	for {
+		if info, err := os.Stat(filepath.Join(dir, Folder)); err == nil && info.IsDir() {
+			return dir
+		}
+		link, err := os.ReadFile(filepath.Join(dir, ".git"))
+		outermost := !errors.Is(err, os.ErrNotExist) && !bytes.Contains(link, []byte("/modules/"))
+		if outermost || filepath.Dir(dir) == dir {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+func (r *Repo) keepPrivately(stateDir string) (*Repo, error) {
+	if stateDir == "" {
+		return nil, fmt.Errorf("%s is no git repository, and HOME is not set, so runs have nowhere to live. Run `git init` there", r.Root)
+	}
+	sum := sha256.Sum256([]byte(r.Root))
+	r.gitDir = filepath.Join(stateDir, "projects", fmt.Sprintf("%s-%x", filepath.Base(r.Root), sum[:6]))
+	r.workTree, r.prefix, r.private = r.Root, "", true
+	return r, nil
+}
+
+// Home is the project's folder inside the git directory, out of the reach of
+// `git clean` and of an agent's file tools.
+func (r *Repo) Home() string {
+	home := filepath.Join(r.gitDir, "ralphflow")
+	if r.prefix == "" {
+		return home
+	}
+	return filepath.Join(home, "projects", url.PathEscape(strings.TrimSuffix(r.prefix, "/")))
+}

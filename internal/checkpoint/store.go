@@ -1,0 +1,118 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// Store holds the checkpoints of one run. It is safe for concurrent use, but
+// only one process may have a run's Store open.
+type Store struct {
+	repo  *Repo
+	index string
+	ref   string
+	// artifacts belongs to the tree even where git ignores it.
+	artifacts string
+
+	mu sync.Mutex
+	// tree is what the index holds, or empty if that is not known.
+	tree, commit string
+	// knownArtifacts are the artifacts that the index is known to hold.
+	knownArtifacts map[string]bool
+	lastDiff       *Diff
+}
+
+// Open prepares the checkpoints of a run, keeping its index in dir. artifacts
+// is a slash-separated folder in the project.
+func (r *Repo) Open(ctx context.Context, run, dir, artifacts string) (*Store, error) {
+	s := &Store{repo: r, index: filepath.Join(dir, "index"), ref: "refs/ralphflow/" + run, artifacts: artifacts}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	if r.private {
+		if _, err := r.ask(ctx, "init", "-q", "--bare", "--template=", r.gitDir); err != nil {
+			return nil, err
+		}
+	}
+	// Any lock was left by a git that died with the run.
+	for _, lock := range []string{s.index + ".lock", filepath.Join(r.gitDir, s.ref+".lock")} {
+		if err := os.Remove(lock); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	var err error
+	if s.commit, err = s.git(ctx, "for-each-ref", "--format=%(objectname)", s.ref); err != nil {
+		return nil, err
+	}
+	if _, err = os.Stat(s.index); s.commit != "" && err == nil {
+		return s, nil
+	}
+	return s, s.seed(ctx)
+}
+
+// seed starts from a copy of the user's index, which knows the tracked files
+// that .gitignore matches and saves hashing the rest.
+func (s *Store) seed(ctx context.Context) error {
+	if err := copyKeepingTime(filepath.Join(s.repo.gitDir, "index"), s.index); err != nil {
+		return err
+	}
+	// The whole repository's entries, with paths that start at the project.
+	entries, err := s.list(ctx, "ls-files", "-z", "-v", "--stage", "--", s.repo.workTree)
+	if err != nil {
+		return err
+	}
+	var drop, reread []string
+	for _, entry := range entries {
+		fields, path, _ := strings.Cut(entry, "\t")
+		switch {
+		case strings.HasPrefix(path, "../"), isEngineFile(path), strings.HasPrefix(fields[2:], gitlinkMode):
+			drop = append(drop, path)
+		case fields[0] != 'H' && s.isFile(path, nil):
+			// Unmerged, or flagged so that git would not look at it.
+			drop, reread = append(drop, path), append(reread, path)
+		case !strings.HasSuffix(fields, " 0"):
+			drop = append(drop, path)
+		}
+	}
+	if err := s.updateIndex(ctx, drop, "--force-remove"); err != nil {
+		return err
+	}
+	if err := s.updateIndex(ctx, reread, "--add"); err != nil {
+		return err
+	}
+	_, err = s.git(ctx, "update-index", "-q", "--refresh")
+	return err
+}
+
+const gitlinkMode = "160000"
+
+// engineFolders are written by ralphflow itself, and so are no part of a tree.
+var engineFolders = []string{Folder + "/runs/", Folder + "/memory/"}
+
+func isEngineFile(path string) bool {
+	for _, folder := range engineFolders {
+		if strings.Contains("/"+path, "/"+folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// copyKeepingTime copies an index. Git compares its time with its entries' to
+// tell which of them it can trust.
+func copyKeepingTime(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return os.RemoveAll(to)
+	}
+	data, readErr := os.ReadFile(from)
+	if err = errors.Join(err, readErr); err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
