@@ -1,0 +1,43 @@
+package config
+
+import (
+	"regexp"
+
+	"github.com/ralphflow/ralphflow/internal/yamlfile"
+)
+
+// keyHint also marks a mistake whose line may hold a key.
+const keyHint = "a config file never holds a key: export it as MY_KEY, say, and give its provider `api_key_env: MY_KEY`"
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	// Some providers' keys would pass for a name, but for a run as long as this.
+	randomRun  = regexp.MustCompile(`[A-Za-z0-9]{28}`)
+	secretLine = regexp.MustCompile(`(?i)key|token\b|secret|password|authorization|\bsk-|://.*@|` + randomRun.String())
+)
+
+// readKeyVariable never repeats the value: one that is wrong is likely a key.
+func readKeyVariable(provider yamlfile.Object) string {
+	v := provider.Get("api_key_env")
+	if v.Absent() {
+		return ""
+	}
+	if v.IsScalar() {
+		if name := v.Word(); variableName.MatchString(name) && !randomRun.MatchString(name) {
+			return name
+		}
+	}
+	provider.Key("api_key_env").Fail("api_key_env must be the name of a variable, without $", keyHint)
+	return ""
+}
+
+// withoutSecrets drops each source line that may hold a key, whatever the
+// mistake on it, because errors end up in logs and bug reports.
+func withoutSecrets(mistakes yamlfile.Diagnostics) yamlfile.Diagnostics {
+	for i, d := range mistakes {
+		if d.Hint == keyHint || secretLine.MatchString(d.Source) {
+			mistakes[i].Source = ""
+		}
+	}
+	return mistakes
+}
