@@ -64,7 +64,7 @@ func EncodeRequest(req *llm.Request, target *Target) ([]byte, error) {
 	if target.MaxCompletionTokens {
 		body.MaxCompletionTokens = limit
 	} else {
-		body.MaxTokens = limit
+		body.MaxTokens = limit //nolint:staticcheck // Deprecated by OpenAI, but all that most servers know.
 	}
 
 	for _, t := range req.Tools {

@@ -1,0 +1,222 @@
+package chat
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/ralphflow/ralphflow/llm"
+)
+
+var update = flag.Bool("update", false, "rewrite the .want files in testdata")
+
+func decode(body io.Reader) (*llm.Response, error) {
+	return llm.Collect(DecodeReply(body, NewAssembler(nil, &Target{Issuer: "p/m"})))
+}
+
+// narrate writes a body's events one to a line, and checks that they agree
+// with each other and with the response.
+func narrate(t *testing.T, body io.Reader) string {
+	t.Helper()
+	var out strings.Builder
+	var grown []string
+	done := map[int]*llm.Item{}
+	for event, err := range DecodeReply(body, NewAssembler(nil, &Target{Issuer: "p/m"})) {
+		if failure, ok := errors.AsType[*llm.Error](err); ok {
+			fmt.Fprintf(&out, "error %s code=%q wait=%s: %v\n", failure.Kind, failure.Code, failure.RetryAfter, failure)
+			continue
+		}
+		switch event.Type {
+		case llm.ItemAdded:
+			if event.Index != len(grown) {
+				t.Errorf("item %d was added as %d", len(grown), event.Index)
+			}
+			grown = append(grown, "")
+			fmt.Fprintf(&out, "added %d %s\n", event.Index, event.Item.Type)
+		case llm.ItemDelta:
+			grown[event.Index] += event.Delta
+			fmt.Fprintf(&out, "delta %d %q\n", event.Index, event.Delta)
+		case llm.ItemDone:
+			done[event.Index] = event.Item
+			fmt.Fprintf(&out, "done %d %s\n", event.Index, asJSON(t, event.Item))
+		case llm.Completed:
+			var items []llm.Item
+			for i, text := range grown {
+				if item := done[i]; item != nil {
+					items = append(items, *item)
+					expect(t, item.Text()+item.Arguments, text)
+				}
+			}
+			expect(t, asJSON(t, event.Response.Output), asJSON(t, items))
+			fmt.Fprintf(&out, "completed %s %+v\n", event.Response.Stop, event.Response.Usage)
+		default:
+			t.Fatalf("event %+v, error %v", event, err)
+		}
+	}
+	return out.String()
+}
+
+func asJSON(t *testing.T, value any) string {
+	t.Helper()
+	data, err := marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func expect(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func eachTranscript(t *testing.T, test func(t *testing.T, body, wantPath string)) {
+	paths, err := filepath.Glob("testdata/*.sse")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no transcripts: %v", err)
+	}
+	for _, path := range paths {
+		stem := strings.TrimSuffix(path, ".sse")
+		t.Run(filepath.Base(stem), func(t *testing.T) { test(t, readFile(t, path), stem+".want") })
+	}
+}
+
+// To add a case, save a response body as testdata/NAME.sse, run with -update
+// and read NAME.want.
+func TestTranscripts(t *testing.T) {
+	eachTranscript(t, func(t *testing.T, body, wantPath string) {
+		got := narrate(t, strings.NewReader(body))
+		if *update {
+			if err := os.WriteFile(wantPath, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		expect(t, got, readFile(t, wantPath))
+	})
+}
+
+func cutUp(random *rand.Rand, text string, longest int) []string {
+	var pieces []string
+	for text != "" {
+		n := min(1+random.IntN(longest), len(text))
+		pieces, text = append(pieces, text[:n]), text[n:]
+	}
+	return pieces
+}
+
+func TestReadBoundariesChangeNothing(t *testing.T) {
+	eachTranscript(t, func(t *testing.T, body, wantPath string) {
+		want := readFile(t, wantPath)
+		random := rand.New(rand.NewPCG(1, 2))
+		for longest := 1; longest <= 40; longest++ {
+			var reads []io.Reader
+			for _, piece := range cutUp(random, body, longest) {
+				reads = append(reads, strings.NewReader(piece))
+			}
+			expect(t, narrate(t, io.MultiReader(reads...)), want)
+		}
+	})
+}
+
+func textChunk(text string) string {
+	return fmt.Sprintf("data: {\"choices\":[{\"delta\":{\"content\":%q}}]}\n\n", text)
+}
+
+const doneEvent = "data: [DONE]\n\n"
+
+func TestDeltaBoundariesChangeNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, text := range []string{" \n<think>a <</b> </thin</think>\n\n c <think>", "  <thin", " <thing>", "<think></think>a", "<think>a</"} {
+		want, err := decode(strings.NewReader(textChunk(text) + doneEvent))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 100 {
+			var body strings.Builder
+			for _, piece := range cutUp(random, text, 6) {
+				body.WriteString(textChunk(piece))
+			}
+			got, err := decode(strings.NewReader(body.String() + doneEvent))
+			if err != nil {
+				t.Fatal(err)
+			}
+			expect(t, asJSON(t, got), asJSON(t, want))
+		}
+	}
+}
+
+func TestNoCutBeforeTheFinishReasonCompletes(t *testing.T) {
+	body := readFile(t, "testdata/reasoning-then-text-then-call.sse")
+	for n := range strings.Index(body, "finish_reason") {
+		_, err := decode(strings.NewReader(body[:n]))
+		if failure, ok := errors.AsType[*llm.Error](err); !ok || failure.Kind != llm.Unavailable {
+			t.Fatalf("cut at byte %d: %v", n, err)
+		}
+	}
+}
+
+func TestReadErrorMattersOnlyBeforeTheFinishReason(t *testing.T) {
+	reset := errors.New("connection reset")
+	if _, err := decode(io.MultiReader(strings.NewReader(textChunk("a")), iotest.ErrReader(reset))); !errors.Is(err, reset) {
+		t.Errorf("before: %v", err)
+	}
+	finished := readFile(t, "testdata/cut-after-the-finish-reason.sse")
+	if _, err := decode(io.MultiReader(strings.NewReader(finished), iotest.ErrReader(reset))); err != nil {
+		t.Errorf("after: %v", err)
+	}
+}
+
+func TestLongLineAfterManyKeepAlives(t *testing.T) {
+	text := strings.Repeat("é", 1<<19)
+	response, err := decode(strings.NewReader(strings.Repeat(": ping\n\n", 5000) + textChunk(text) + doneEvent))
+	if err != nil || response.Output[0].Text() != text {
+		t.Fatalf("the text did not arrive whole: %v", err)
+	}
+}
+
+// endless repeats its text for ever.
+type endless struct {
+	text string
+	at   int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	n := copy(p, e.text[e.at:])
+	e.at = (e.at + n) % len(e.text)
+	return n, nil
+}
+
+func TestEndlessRepliesAreRefused(t *testing.T) {
+	filler := strings.Repeat("x", 1<<16)
+	for name, c := range map[string]struct{ text, want string }{
+		"line":  {filler, "over 8 MiB"},
+		"event": {"data: " + filler + "\n", "over 8 MiB"},
+		"page":  {filler + "\n", "over 8 MiB"},
+		"text":  {textChunk(filler), "over 64 MiB"},
+		"calls": {`data: {"choices":[{"delta":{"tool_calls":[{"function":{"name":"f","arguments":"{}"}}]}}]}` + "\n\n", "over 1024 tool calls"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if _, err := decode(&endless{text: c.text}); err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want %q", err, c.want)
+			}
+		})
+	}
+}
