@@ -8,13 +8,17 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-// processes lists the live processes. It looks again for newcomers, because a
-// daemon forks and exits, and could slip between the listing and the reading.
+// processes lists the live processes that could be a command's. It looks again
+// for newcomers, because a daemon forks and exits, and could slip between the
+// listing and the reading.
 func processes() iter.Seq[process] {
 	return func(yield func(process) bool) {
 		seen := map[int]bool{}
+		own, _ := unix.Getsid(0)
 		for range 4 {
 			before := len(seen)
 			for _, name := range procEntries() {
@@ -23,6 +27,10 @@ func processes() iter.Seq[process] {
 					continue
 				}
 				seen[pid] = true
+				// Far cheaper than reading /proc: kernel threads have no session, and commands leave ours.
+				if session, _ := unix.Getsid(pid); session == 0 || session == own {
+					continue
+				}
 				if p, ok := inspect(pid); ok && !yield(p) {
 					return
 				}
