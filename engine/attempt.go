@@ -14,7 +14,7 @@ func (s *State) begin() {
 		Base: s.Tree, From: s.Tree, Feedback: last.Then.Feedback,
 	}
 	if retry := last.Then.Feedback.Step == last.Then.To; retry {
-		s.Attempt.Base = last.Base
+		s.Attempt.Base, s.Attempt.Requests = last.Base, last.Requests
 		if !s.Step().Reset {
 			s.Attempt.Conversation = last.Conversation
 		}

@@ -67,6 +67,7 @@ func (s *State) release(hold Hold, e Event) {
 	case PauseGate:
 		if e.Outcome == Rejected {
 			s.redo(Verdict{Rejected, e.Reason})
+			s.Attempt.Requests = append(slices.Clip(s.Attempt.Requests), e.Reason)
 			return
 		}
 		s.Attempt.Approved = hold.Gate

@@ -50,33 +50,26 @@ func Pending(s State) []Task {
 	if event, due := s.decision(); due {
 		return []Task{{ID: TaskID{Kind: Record, Attempt: event.Attempt}, Event: event}}
 	}
-	a := s.Attempt
+	a, step := s.Attempt, s.Step()
+	failures := s.Steps[a.Step].FailCount
 	task := func(kind TaskKind, voter int, model string) Task {
-		return Task{ID: TaskID{kind, a.ID, a.Round, voter}, Step: s.Step(), Attempt: a, Model: model}
+		return Task{ID: TaskID{kind, a.ID, a.Round, voter}, Step: step, Attempt: a, Model: model}
 	}
 	switch a.Stage {
 	case StageRequire:
 		return []Task{task(Require, 0, "")}
 	case StageDo:
-		return []Task{task(Do, 0, s.doModel())}
+		return []Task{task(Do, 0, s.Settings.doModel(step, failures))}
 	case StageVerify:
 		return []Task{task(Verify, 0, "")}
 	}
 	var votes []Task
 	for voter, vote := range a.Votes {
 		if vote.Outcome == "" {
-			votes = append(votes, task(Vote, voter, cmp.Or(s.Step().CheckModel, s.Settings.CheckModel, s.doModel())))
+			votes = append(votes, task(Vote, voter, s.Settings.checkModel(step, failures)))
 		}
 	}
 	return votes
-}
-
-func (s State) doModel() string {
-	models := s.Step().Models
-	if len(models) == 0 {
-		return s.Settings.Model
-	}
-	return models[min(s.Steps[s.Attempt.Step].FailCount, len(models)-1)]
 }
 
 // decision returns the event that must be recorded before any work is done.

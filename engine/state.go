@@ -110,6 +110,8 @@ type Attempt struct {
 	Submitted string
 	// Feedback is what this attempt is told about the one before.
 	Feedback Feedback
+	// Requests are the changes that people asked for since the step was entered.
+	Requests []string
 	Summary  string
 	// Verify holds the results of the verify commands, once they have run.
 	Verify []CommandResult

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -142,4 +143,9 @@ func fairShare(sections []string, room int) int {
 		left -= size
 	}
 	return room
+}
+
+// Diff compares two checkpoints of any run, and needs no run to be open.
+func (r *Repo) Diff(ctx context.Context, from, to string) (*Diff, error) {
+	return (&Store{repo: r, index: filepath.Join(r.Home(), "no-index")}).diff(ctx, from, to)
 }

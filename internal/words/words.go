@@ -1,0 +1,129 @@
+// Package words says things about a run the same way in the terminal and in
+// the run's files.
+package words
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/workflow"
+)
+
+// Printable removes whatever in foreign text could command a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, ansi.Strip(strings.ToValidUTF8(text, "\uFFFD")))
+}
+
+// Count returns "1 step" or "2 steps".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Duration rounds to what a person would care about.
+func Duration(d time.Duration) string {
+	if d < 10*time.Second {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+// Tokens abbreviates a large count.
+func Tokens(n int) string {
+	switch {
+	case n >= 999_950:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 10_000:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
+}
+
+// Spent sums up time and tokens.
+func Spent(elapsed time.Duration, u engine.Usage) string {
+	text := Duration(elapsed)
+	if u.InputTokens+u.OutputTokens == 0 {
+		return text
+	}
+	text += fmt.Sprintf(", %s tokens in", Tokens(u.InputTokens))
+	if u.CachedTokens > 0 {
+		text += fmt.Sprintf(" (%s cached)", Tokens(u.CachedTokens))
+	}
+	return text + fmt.Sprintf(", %s out", Tokens(u.OutputTokens))
+}
+
+// Standing is a run's status and, unless it is completed, its step.
+func Standing(s engine.State) string {
+	if s.Status != engine.Completed {
+		return fmt.Sprintf("%s at %s", s.Status, s.Attempt.Step)
+	}
+	unverified := 0
+	for _, step := range s.Steps {
+		if step.Outcome == engine.Unverified {
+			unverified++
+		}
+	}
+	if unverified > 0 {
+		return fmt.Sprintf("completed, %s unverified", Count(unverified, "step"))
+	}
+	return "completed"
+}
+
+// Outcome is an outcome in plain words.
+func Outcome(o engine.Outcome) string {
+	return strings.ReplaceAll(string(o), "_", " ")
+}
+
+// Pause is a sentence on why a run paused.
+func Pause(reason engine.PauseReason, gate engine.Gate) string {
+	return fmt.Sprintf("Paused (%s): %s.", reason, map[string]string{
+		"gate" + string(engine.GateDo):    "the work is done and waits for approval before it is checked",
+		"gate" + string(engine.GateCheck): "the work waits for approval before the verifier judges it",
+		"gate" + string(engine.GateStep):  "the step has passed and waits for approval",
+		string(engine.PauseMaxFailures):   "the step has failed as often as it may",
+		string(engine.PauseBlocked):       "the step cannot go on without you",
+		string(engine.PauseBudget):        "the run has reached a limit",
+		string(engine.PauseProviderError): "the model could not be used, which counts as no failure",
+		string(engine.PauseCheckError):    "the verifier gave no verdict, which counts as no failure",
+	}[string(reason)+string(gate)])
+}
+
+// Resume is a sentence on how a run went on.
+func Resume(answer engine.Outcome) string {
+	switch answer {
+	case engine.Approved:
+		return "Approved."
+	case engine.Rejected:
+		return "Changes requested."
+	}
+	return "Resumed."
+}
+
+// CommandResult says how a command ended, and whether that was wanted.
+func CommandResult(r engine.CommandResult) string {
+	var parts []string
+	if r.ExitCode >= 0 {
+		parts = append(parts, fmt.Sprint("exit ", r.ExitCode))
+	}
+	switch {
+	case r.Note != "":
+		parts = append(parts, r.Note)
+	case r.Expect == workflow.ExpectFail && r.OK:
+		parts = append(parts, "as expected")
+	case r.Expect == workflow.ExpectFail:
+		parts = append(parts, "but it had to fail")
+	}
+	return fmt.Sprintf("%s (%s)", strings.Join(parts, ", "), Duration(time.Duration(r.DurationMS)*time.Millisecond))
+}
