@@ -1,0 +1,75 @@
+package driver
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ralphflow/ralphflow/engine"
+)
+
+// secrets keeps keys from commands and files, and this machine's paths from
+// the files that are meant for git.
+type secrets struct {
+	// safeEnv is the environment without the providers' keys.
+	safeEnv []string
+	keys    *strings.Replacer
+	paths   []pathRule
+}
+
+type pathRule struct {
+	pattern     *regexp.Regexp
+	replacement string
+}
+
+// shortestKey keeps a placeholder such as "none" from being blanked out everywhere.
+const shortestKey = 8
+
+func newSecrets(env Env, keyVariables []string, root string) *secrets {
+	s := &secrets{safeEnv: slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(keyVariables, name)
+	})}
+	var keys, pairs []string
+	for _, name := range keyVariables {
+		if key := strings.TrimSpace(env.Get(name)); len(key) >= shortestKey {
+			keys = append(keys, key)
+		}
+	}
+	slices.SortFunc(keys, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, key := range keys {
+		pairs = append(pairs, key, "[redacted]")
+	}
+	s.keys = strings.NewReplacer(pairs...)
+	s.hidePath(root, ".")
+	s.hidePath(strings.TrimSuffix(env.Get("HOME"), "/"), "$$HOME")
+	return s
+}
+
+// hidePath replaces dir wherever it starts a path, and not inside a longer name.
+func (s *secrets) hidePath(dir, replacement string) {
+	if len(dir) > 1 {
+		pattern := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(strings.ToValidUTF8(dir, "\uFFFD")) + `($|[^\w-])`)
+		s.paths = append(s.paths, pathRule{pattern, "${1}" + replacement + "${2}"})
+	}
+}
+
+func (s *secrets) redact(text string) string { return s.keys.Replace(text) }
+
+func (s *secrets) clean(text string) string {
+	text = s.redact(strings.ToValidUTF8(text, "\uFFFD"))
+	for _, rule := range s.paths {
+		text = rule.pattern.ReplaceAllString(text, rule.replacement)
+	}
+	return text
+}
+
+// scrub cleans what models, commands and providers said.
+func (s *secrets) scrub(e engine.Event) engine.Event {
+	e.Reason, e.Summary, e.Commands = s.clean(e.Reason), s.clean(e.Summary), slices.Clone(e.Commands)
+	for i := range e.Commands {
+		e.Commands[i].Command, e.Commands[i].Output = s.redact(e.Commands[i].Command), s.clean(e.Commands[i].Output)
+	}
+	return e
+}

@@ -1,0 +1,134 @@
+package driver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
+	"slices"
+
+	"github.com/ralphflow/ralphflow/bridge"
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/toolchain"
+	"github.com/ralphflow/ralphflow/workflow"
+)
+
+// Choices are the flags that start and continue share. Zero values choose nothing.
+type Choices struct {
+	Model, CheckModel, Test string
+	MaxAttempts             int
+}
+
+// ErrNoTestCommand is the error for a workflow that needs tests that were not found.
+var ErrNoTestCommand = errors.New("this workflow runs the project's tests, and no test command was found.\n" +
+	"ralphflow looks for go.mod, Cargo.toml, package.json, a Python project, and a test target in a Justfile or Makefile.\n" +
+	"Name the command with --test 'COMMAND', or as commands.test in .ralph-flow/config.yaml")
+
+// ErrNoModel is the error for a run that needs a model where none is configured.
+var ErrNoModel = errors.New(`no model is configured. Any one of these is enough:
+  export DEEPSEEK_API_KEY=…   or the key of OpenAI, Qwen, Kimi, GLM, MiniMax, OpenRouter or Gemini (docs/providers.md)
+  export RALPHFLOW_MODEL=ollama/MODEL   for a model that Ollama serves on this machine
+  export OPENAI_BASE_URL=URL RALPHFLOW_MODEL=NAME   for any Chat Completions server
+Or watch a run that needs no model: ralphflow demo`)
+
+// Setup is a project's configuration, as it is now.
+type Setup struct {
+	*config.Config
+	// Bridge resolves model names by that configuration.
+	Bridge *bridge.Bridge
+}
+
+// Setup reads the configuration, and detects what it leaves out.
+func (p *Project) Setup() (Setup, error) {
+	c, err := config.Load(p.Root, p.env.Get)
+	if err != nil {
+		return Setup{}, err
+	}
+	if c.Commands["test"] == "" {
+		if test := toolchain.DetectTest(p.Root, onPath); test != "" {
+			c.Commands["test"] = test
+		}
+	}
+	if len(c.Tests) == 0 {
+		c.Tests = toolchain.TestGlobs
+	}
+	b, err := p.newBridge(c.Providers, c.Models)
+	return Setup{c, b}, err
+}
+
+func onPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
+func (p *Project) newBridge(providers map[string]bridge.Provider, models map[string]bridge.Model) (*bridge.Bridge, error) {
+	b, err := bridge.New(bridge.Config{Providers: providers, Models: models, Getenv: p.env.Get, HTTPClient: p.HTTPClient})
+	if err != nil {
+		return nil, UsageError{err}
+	}
+	return b, nil
+}
+
+// Settings returns what a new run of a workflow would be frozen with, and
+// every problem that would stop it from starting.
+func (s Setup) Settings(definition *workflow.Workflow, choices Choices) (engine.Settings, []error) {
+	settings := choices.applyTo(engine.Settings{
+		Model: s.Model, CheckModel: s.CheckModel, Commands: s.Commands, Tests: s.Tests, Budget: definition.Budget,
+	})
+	problems := append(missingCommands(definition, settings.Commands), s.pinModels(definition, &settings)...)
+	return settings, problems
+}
+
+func (c Choices) applyTo(s engine.Settings) engine.Settings {
+	s.Model, s.CheckModel = cmp.Or(c.Model, s.Model), cmp.Or(c.CheckModel, s.CheckModel)
+	s.Budget.Attempts = cmp.Or(c.MaxAttempts, s.Budget.Attempts)
+	if c.Test != "" {
+		commands := map[string]string{}
+		maps.Copy(commands, s.Commands)
+		commands["test"], s.Commands = c.Test, commands
+	}
+	return s
+}
+
+func missingCommands(definition *workflow.Workflow, commands map[string]string) []error {
+	var errs []error
+	reported := map[string]bool{"": true}
+	for _, step := range definition.Steps {
+		for _, command := range slices.Concat(step.Require, step.Verify) {
+			if name := command.Use; commands[name] == "" && !reported[name] {
+				reported[name] = true
+				if name == "test" {
+					errs = append(errs, ErrNoTestCommand)
+				} else {
+					errs = append(errs, fmt.Errorf("step %s uses the project's %q command, and there is none. "+
+						"Add commands.%[2]s to .ralph-flow/config.yaml", step.ID, name))
+				}
+			}
+		}
+	}
+	return errs
+}
+
+// pinModels resolves every name that the run can ask for, so that no later edit
+// of model_map changes who works or who judges.
+func (s Setup) pinModels(definition *workflow.Workflow, settings *engine.Settings) []error {
+	settings.Routes = map[string]engine.Route{}
+	var errs []error
+	for _, name := range engine.Models(definition, *settings) {
+		model, err := s.Bridge.Resolve(name)
+		switch {
+		case errors.Is(err, bridge.ErrNoModel):
+			errs = append(errs, ErrNoModel)
+		case err != nil:
+			errs = append(errs, err)
+		case name == "":
+			settings.Model = model.Provider + "/" + model.Model
+			settings.Routes[settings.Model] = engine.Route(model)
+		default:
+			settings.Routes[name] = engine.Route(model)
+		}
+	}
+	return errs
+}

@@ -1,0 +1,89 @@
+package phase
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/workflow"
+)
+
+const (
+	nudges     = 3
+	maxSummary = 2000
+	maxReason  = 6000
+)
+
+var stopReasons = map[agent.Stop]string{
+	agent.TurnLimit:   "The agent used all its turns without finishing.",
+	agent.OutputLimit: "The model's replies kept being cut off by its output limit.",
+	agent.Refused:     "The provider's content filter stopped the reply.",
+}
+
+func (j *job) do(ctx context.Context) (engine.Event, error) {
+	e := j.Result(engine.DoStopped)
+	var err error
+	switch missing := j.missingDir(); {
+	case missing != "":
+		e.Outcome, e.Reason = engine.Blocked, missing
+	case j.Step.Run != "":
+		e, err = j.judgeCommands(ctx, e, []workflow.Command{{Run: j.Step.Run, Expect: workflow.ExpectPass, Timeout: j.Step.Timeout}})
+	default:
+		e, err = j.work(ctx, e)
+	}
+	if err != nil {
+		return e, err
+	}
+	if e.Outcome == engine.Passed {
+		e.Type, e.Outcome = engine.DoneDetected, ""
+	}
+	return j.checkpoint(ctx, e, j.Attempt.From)
+}
+
+func (j *job) work(ctx context.Context, e engine.Event) (engine.Event, error) {
+	transcript := fmt.Sprint("do-", j.Attempt.Conversation)
+	// Transcripts stay behind when a run moves to another clone.
+	info, err := os.Stat(j.transcriptPath(transcript))
+	fresh := j.Attempt.Conversation == j.Attempt.ID || err != nil || info.Size() == 0
+	prompts := []agent.Prompt{{Key: fmt.Sprint(j.Attempt.ID), Text: j.doPrompt(fresh)}}
+	for n := range nudges {
+		prompts = append(prompts, agent.Prompt{Key: fmt.Sprintf("%d nudge %d", j.Attempt.ID, n+1), Text: doNudge})
+	}
+	var account string
+	var closing tag
+	reply, err := j.converse(ctx, sitting{
+		transcript: transcript, instructions: j.withGuidance(doInstructions), timeout: time.Duration(j.Step.Timeout), prompts: prompts,
+		settled: func(reply agent.Reply) bool {
+			var text string
+			closing, text = closingTag(reply.Text)
+			// The answer to a nudge is often the bare tag.
+			account = cmp.Or(j.Redact(text), account)
+			return closing == tagDone || closing == tagBlocked || reply.Stop != agent.Finished
+		},
+	})
+	e.Summary = clip.Middle(account, maxSummary)
+	switch {
+	case errors.Is(err, errTimeout):
+		e.Outcome, e.Reason = engine.Failed, fmt.Sprintf("The agent did not finish within the step's timeout of %s.", j.Step.Timeout)
+	case isProviderError(err):
+		e.Outcome, e.Reason = engine.ProviderDown, providerAdvice(err)
+	case err != nil:
+		return e, err
+	case reply.Stop != agent.Finished:
+		e.Outcome, e.Reason = engine.Failed, stopReasons[reply.Stop]
+	case closing == tagDone:
+		e.Outcome = engine.Passed
+	case closing == tagBlocked:
+		e.Outcome, e.Summary = engine.Blocked, ""
+		e.Reason = cmp.Or(clip.Middle(account, maxReason), "The agent said that it is blocked, but not why.")
+	default:
+		e.Outcome, e.Reason = engine.Untagged, fmt.Sprintf("The agent did not say that it was done, even after %d reminders.", nudges)
+	}
+	return e, nil
+}

@@ -1,0 +1,107 @@
+// Package phase performs the engine's tasks: a DO, a list of commands, a vote.
+// A task that was cut short can be performed again and carries on.
+package phase
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/checkpoint"
+	"github.com/ralphflow/ralphflow/llm"
+)
+
+// Performer has what the tasks of one run need. It is safe for concurrent use.
+type Performer struct {
+	Repo        *checkpoint.Repo
+	Checkpoints *checkpoint.Store
+	// Home is the run's private folder, for transcripts and scratch files.
+	Home   string
+	Client llm.Client
+	// Env is the environment of commands, before ralphflow's own variables.
+	Env []string
+	// Redact removes keys from text.
+	Redact     func(string) string
+	OutageWait time.Duration
+	// Record stores an event of a task that is under way. An error stops the task.
+	Record func(engine.Event) error
+	// Activity reports live progress.
+	Activity func(agent.Activity)
+}
+
+// job is one task being performed.
+type job struct {
+	*Performer
+	engine.Task
+	state engine.State
+}
+
+// Perform does a task of state and returns the event that ends it. An error is
+// a fault of this machine, or ctx's, and never a verdict on the work.
+func (p *Performer) Perform(ctx context.Context, state engine.State, task engine.Task) (engine.Event, error) {
+	j := &job{Performer: p, Task: task, state: state}
+	if err := os.MkdirAll(j.inProject(j.deliverables()), 0o777); err != nil {
+		return engine.Event{}, err
+	}
+	switch task.ID.Kind {
+	case engine.Require:
+		return j.require(ctx)
+	case engine.Do:
+		return j.do(ctx)
+	case engine.Verify:
+		return j.verify(ctx)
+	case engine.Vote:
+		return j.vote(ctx)
+	}
+	return engine.Event{}, fmt.Errorf("no way to perform a %s task", task.ID.Kind)
+}
+
+func (j *job) deliverables() string { return artifacts.DeliverablesDir(j.state.Start.Run) }
+
+func (j *job) inProject(path string) string { return filepath.Join(j.Repo.Root, path) }
+
+func (j *job) workDir() string { return j.inProject(j.Step.Dir) }
+
+// missingDir says what is wrong if the step has nowhere to work.
+func (j *job) missingDir() string {
+	if info, err := os.Stat(j.workDir()); err != nil || !info.IsDir() {
+		return fmt.Sprintf("The step works in %s, and the project has no such folder. Create it.", j.Step.Dir)
+	}
+	return ""
+}
+
+// checkpoint gives e the present tree and its changes since from.
+func (j *job) checkpoint(ctx context.Context, e engine.Event, from string) (engine.Event, error) {
+	const mostListed = 100
+	var err error
+	if e.Tree, err = j.Checkpoints.Snapshot(ctx); err != nil {
+		return e, err
+	}
+	diff, err := j.Checkpoints.Diff(ctx, from, e.Tree)
+	if err != nil || len(diff.Changes) == 0 {
+		return e, err
+	}
+	listed := diff.Changes[:min(len(diff.Changes), mostListed)]
+	e.Changes = &engine.Changes{More: len(diff.Changes) - len(listed)}
+	for _, change := range listed {
+		e.Changes.Files = append(e.Changes.Files, engine.FileChange{Status: change.Status, Path: change.Path})
+	}
+	return e, nil
+}
+
+func (j *job) notice(format string, args ...any) error {
+	e := j.Result(engine.Notice)
+	e.Reason = fmt.Sprintf(format, args...)
+	return j.Record(e)
+}
+
+func isProviderError(err error) bool {
+	_, ok := errors.AsType[*llm.Error](err)
+	return ok
+}
