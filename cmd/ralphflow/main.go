@@ -1,0 +1,12 @@
+// Command ralphflow drives AI coding agents through workflows of DO→CHECK steps.
+package main
+
+import (
+	"os"
+
+	"github.com/ralphflow/ralphflow/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:], cli.Process{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Env: os.Environ()}))
+}

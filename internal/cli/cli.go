@@ -1,0 +1,155 @@
+// Package cli is the command line: each command parses, calls the driver, and renders.
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ralphflow/ralphflow/internal/console"
+	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/workflow"
+)
+
+// Exit codes, on which scripts depend.
+const (
+	exitError       = 1
+	exitUsage       = 2
+	exitPaused      = 3
+	exitCancelled   = 4
+	exitInterrupted = 130
+)
+
+// exitCode ends a command that has already said all that there is to say.
+type exitCode int
+
+func (e exitCode) Error() string { return fmt.Sprint("exit ", int(e)) }
+
+// Process is what a command is given by the system.
+type Process struct {
+	In       io.Reader
+	Out, Err io.Writer
+	Env      driver.Env
+}
+
+type app struct {
+	Process
+	out, err *console.Screen
+	answers  *bufio.Reader
+	// parsed is set once the command line has been understood.
+	parsed bool
+}
+
+// Main runs a command line and returns its exit code.
+func Main(args []string, process Process) int {
+	a := &app{
+		Process: process, answers: bufio.NewReader(process.In),
+		out: console.NewScreen(process.Out, process.Env.Get), err: console.NewScreen(process.Err, process.Env.Get),
+	}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(process.Out)
+	root.SetErr(process.Err)
+	command, err := root.ExecuteContextC(context.Background())
+	if err != nil && !a.parsed {
+		err = driver.Usagef("%w\nSee the usage: %s --help", err, command.CommandPath())
+	}
+	return a.report(err)
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "ralphflow",
+		Short: "Drive AI coding agents through workflows whose every step is checked",
+		Example: `  ralphflow demo                              watch a run; needs no model
+  ralphflow start tdd "add a slug function"   run a workflow in this project`,
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.understand,
+	}
+	root.SetVersionTemplate("ralphflow {{.Version}}\n")
+	root.AddCommand(
+		a.startCommand(), a.statusCommand(), a.continueCommand(), a.cancelCommand(),
+		a.listCommand(), a.logsCommand(), a.doctorCommand(), a.initCommand(), a.demoCommand(),
+	)
+	return root
+}
+
+func (a *app) understand(cmd *cobra.Command, _ []string) error {
+	err := cmd.ValidateFlagGroups()
+	a.parsed = err == nil
+	return err
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func (a *app) report(err error) int {
+	if code, said := errors.AsType[exitCode](err); said || err == nil {
+		return int(code)
+	}
+	if errors.Is(err, context.Canceled) {
+		return exitInterrupted
+	}
+	if diagnostics, ok := errors.AsType[workflow.Diagnostics](err); ok {
+		a.err.Line(console.Plain, "%s", diagnostics)
+		return exitUsage
+	}
+	a.err.Line(console.Plain, "ralphflow: %s", err)
+	if _, ok := errors.AsType[driver.UsageError](err); ok {
+		return exitUsage
+	}
+	return exitError
+}
+
+// interruptible turns the first request to stop into a cancelled context, so
+// that children are ended and the run is recorded. A second one kills.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	// A reader that goes away, such as head, must not take the run with it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(ctx, signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func (a *app) project(ctx context.Context) (*driver.Project, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	return driver.Open(ctx, dir, a.Env)
+}
+
+// interactive reports whether there is a person to ask.
+func (a *app) interactive() bool { return console.IsTerminal(a.In) && console.IsTerminal(a.Out) }
+
+func (a *app) printJSON(value any) error {
+	encoder := json.NewEncoder(a.Out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func firstOf(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}

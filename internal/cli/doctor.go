@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"os/exec"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ralphflow/ralphflow/internal/console"
+	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/words"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor [WORKFLOW...]",
+		Short: "Check the set-up and the workflow files",
+		Long: `Check the configuration and the workflows, or only the named ones, without running
+or contacting anything. Exits 2 if a file has mistakes, and 0 on warnings alone.`,
+		ValidArgsFunction: a.completeFirst(workflowNames),
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.doctor(cmd.Context(), args) },
+	}
+}
+
+// checkup is what doctor has found so far.
+type checkup struct {
+	screen   *console.Screen
+	mistakes bool
+	warned   map[string]bool
+}
+
+func (c *checkup) ok(format string, args ...any) { c.screen.Line(console.Green, "✓ "+format, args...) }
+
+func (c *checkup) fail(subject string, err error) {
+	c.mistakes = true
+	c.screen.Line(console.Red, "✗ %s", subject)
+	c.screen.Line(console.Plain, "%s", err)
+}
+
+// warn says each problem once, however many workflows share it.
+func (c *checkup) warn(problems ...error) {
+	for _, problem := range problems {
+		if text := problem.Error(); !c.warned[text] {
+			c.warned[text] = true
+			c.screen.Line(console.Yellow, "! %s", strings.ReplaceAll(text, "\n", "\n  "))
+		}
+	}
+}
+
+func (a *app) doctor(ctx context.Context, names []string) error {
+	project, err := a.project(ctx)
+	if err != nil {
+		return err
+	}
+	c := &checkup{screen: a.out, warned: map[string]bool{}}
+	if _, err := exec.LookPath("sh"); err != nil {
+		c.fail("sh is needed to run commands. On Windows, use ralphflow inside WSL2", err)
+	}
+	c.ok("project: %s", project.Root)
+	setup, setupErr := project.Setup()
+	if setupErr != nil {
+		c.fail("configuration", setupErr)
+	} else {
+		c.setup(setup)
+	}
+	if len(names) == 0 {
+		sources, err := project.Library().List()
+		if err != nil {
+			return err
+		}
+		for _, source := range sources {
+			names = append(names, source.Name)
+		}
+	}
+	for _, name := range names {
+		_, definition, err := loadWorkflow(project, name)
+		if err != nil {
+			c.fail("workflow "+name, err)
+			continue
+		}
+		c.ok("workflow %s: %s", name, words.Count(len(definition.Steps), "step"))
+		if setupErr == nil {
+			_, problems := setup.Settings(definition, driver.Choices{})
+			c.warn(problems...)
+		}
+	}
+	if c.mistakes {
+		return exitCode(exitUsage)
+	}
+	return nil
+}
+
+// setup says what is there. What is missing matters only to workflows that need it.
+func (c *checkup) setup(setup driver.Setup) {
+	if model, err := setup.Bridge.Resolve(setup.Model); err == nil {
+		c.ok("model: %s/%s", model.Provider, model.Model)
+	}
+	if test := setup.Commands["test"]; test != "" {
+		c.ok("tests: %s", test)
+	}
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/console"
+	"github.com/ralphflow/ralphflow/internal/driver"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	var asJSON, all bool
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the workflows and the runs",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.list(cmd.Context(), asJSON, all) },
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print every workflow and run as JSON")
+	cmd.Flags().BoolVar(&all, "all", false, "list old finished runs too")
+	return cmd
+}
+
+type workflowEntry struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// File is empty for a built-in.
+	File  string `json:"file"`
+	Valid bool   `json:"valid"`
+}
+
+func (e workflowEntry) summary() string {
+	if !e.Valid {
+		return "has mistakes; see them: ralphflow doctor " + e.Name
+	}
+	return clip.Line(e.Description, 100)
+}
+
+func listWorkflows(project *driver.Project) ([]workflowEntry, error) {
+	sources, err := project.Library().List()
+	entries := make([]workflowEntry, len(sources))
+	for i, source := range sources {
+		entries[i].Name = source.Name
+		if !source.Builtin {
+			entries[i].File = relative(source.File)
+		}
+		if definition, err := source.Load(); err == nil {
+			entries[i].Description, entries[i].Valid = definition.Description, true
+		}
+	}
+	return entries, err
+}
+
+func (a *app) list(ctx context.Context, asJSON, all bool) error {
+	project, err := a.project(ctx)
+	if err != nil {
+		return err
+	}
+	workflows, err := listWorkflows(project)
+	if err != nil {
+		return err
+	}
+	runs, err := project.List()
+	if err != nil {
+		a.err.Line(console.Yellow, "Some runs cannot be read:\n%s", err)
+	}
+	if asJSON {
+		return a.printJSON(map[string]any{"workflows": workflows, "runs": runs})
+	}
+	var rows [][]string
+	for _, entry := range workflows {
+		origin := entry.File
+		if origin == "" {
+			origin = "built in"
+		}
+		rows = append(rows, []string{entry.Name, origin, entry.summary()})
+	}
+	a.out.Line(console.Bold, "Workflows")
+	a.out.Table(rows)
+	a.out.Line(console.Bold, "\nRuns")
+	a.listRuns(runs, all)
+	return nil
+}
+
+func (a *app) listRuns(runs []artifacts.Header, all bool) {
+	const recent = 20
+	var rows [][]string
+	for i, run := range runs {
+		if all || i < recent || !run.Status.Finished() {
+			rows = append(rows, []string{run.Run, run.Workflow, string(run.Status), run.Step})
+		}
+	}
+	a.out.Table(rows)
+	if len(runs) == 0 {
+		a.out.Line(console.Plain, `None yet. Start one: ralphflow start tdd "your task"`)
+	} else if older := len(runs) - len(rows); older > 0 {
+		a.out.Line(console.Dim, "And %d older. See them: ralphflow list --all", older)
+	}
+}

@@ -1,0 +1,140 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/words"
+)
+
+// Live tells a run as it is driven. On a terminal it keeps a footer below the
+// story, with the steps, what is happening now, the time and the tokens.
+type Live struct {
+	mu       sync.Mutex
+	story    Story
+	state    engine.State
+	activity string
+	// drawn is the number of footer lines on the screen.
+	drawn int
+	frame int
+
+	closed   chan struct{}
+	animator sync.WaitGroup
+}
+
+// Live starts showing a run. It must be closed before s is used again.
+func (s *Screen) Live() *Live {
+	l := &Live{story: Story{Screen: s}, closed: make(chan struct{})}
+	if s.terminal != nil {
+		l.animator.Go(l.animate)
+	}
+	return l
+}
+
+// Close takes the footer away.
+func (l *Live) Close() {
+	close(l.closed)
+	l.animator.Wait()
+	l.update(func() { l.state = engine.State{} })
+}
+
+// Event tells an event.
+func (l *Live) Event(e engine.Event, state engine.State) {
+	l.update(func() {
+		l.state = state
+		if e.Type != engine.ModelCall {
+			l.activity = ""
+		}
+		l.story.Tell(e, state)
+	})
+}
+
+// Activity tells what an agent or a command is doing.
+func (l *Live) Activity(a agent.Activity) {
+	l.update(func() {
+		l.activity = a.Text
+		switch a.Kind {
+		case agent.Thinking:
+			l.activity = "thinking"
+		case agent.Waiting:
+			l.story.Line(Yellow, "  ! %s", a.Text)
+		case agent.Tool:
+			l.story.Line(Dim, "  %s", a.Text)
+		}
+	})
+}
+
+func (l *Live) animate() {
+	tick := time.NewTicker(125 * time.Millisecond)
+	defer tick.Stop()
+	for {
+		select {
+		case <-l.closed:
+			return
+		case <-tick.C:
+			l.update(func() { l.frame++ })
+		}
+	}
+}
+
+// update makes a change, which may write lines, above the footer.
+func (l *Live) update(change func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	screen := l.story.Screen
+	if screen.terminal == nil {
+		change()
+		return
+	}
+	// One write for the whole frame keeps it from flickering.
+	var frame strings.Builder
+	buffered := *screen
+	buffered.out = &frame
+	if l.drawn > 0 {
+		frame.WriteString("\r" + ansi.CursorUp(l.drawn) + ansi.EraseScreenBelow)
+	}
+	l.story.Screen = &buffered
+	change()
+	l.story.Screen = screen
+
+	columns, _, err := term.GetSize(int(screen.terminal.Fd()))
+	if err != nil || columns == 0 {
+		columns = 80
+	}
+	footer := l.footer()
+	for _, line := range footer {
+		frame.WriteString(ansi.Truncate(line, columns-1, "…") + "\n")
+	}
+	l.drawn = len(footer)
+	fmt.Fprint(screen.out, frame.String())
+}
+
+func (l *Live) footer() []string {
+	if l.state.Status != engine.Running {
+		return nil
+	}
+	const stepsBefore = 3
+	status := artifacts.StatusOf(l.state)
+	var steps []string
+	for _, step := range status.Steps {
+		mark, style := markOf(step.Status)
+		if step.ID == status.Step && len(steps) > stepsBefore {
+			steps = append([]string{"…"}, steps[len(steps)-stepsBefore:]...)
+		}
+		steps = append(steps, l.story.paint(style, mark+" "+step.ID))
+	}
+	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	elapsed := l.state.Elapsed + time.Since(l.state.Updated)
+	now := fmt.Sprintf("%c %s, attempt %d", spinner[l.frame%len(spinner)], status.Phase, l.state.Steps[status.Step].Attempts)
+	tokens := words.Tokens(status.Usage.InputTokens + status.Usage.OutputTokens)
+	detail := fmt.Sprintf(" · %s · %s tokens · %s", elapsed.Round(time.Second), tokens, l.activity)
+	return []string{"", strings.Join(steps, "  "), l.story.paint(Cyan, now) + l.story.paint(Dim, strings.TrimSuffix(detail, " · "))}
+}

@@ -1,0 +1,62 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/words"
+)
+
+// Status writes where a run is and why. Advise says what to do about it.
+func (s *Screen) Status(state engine.State) {
+	status := artifacts.StatusOf(state)
+	s.Line(Bold, "Run %s: %s", status.Run, headline(state))
+	widest := 0
+	for _, step := range status.Steps {
+		widest = max(widest, width(step.ID))
+	}
+	for _, step := range status.Steps {
+		mark, style := markOf(step.Status)
+		facts := []string{step.Status}
+		if step.Attempts > 0 {
+			facts = append(facts, words.Count(step.Attempts, "attempt"))
+		}
+		if step.FailCount > 0 {
+			facts = append(facts, fmt.Sprint("fail count ", step.FailCount))
+		}
+		s.Line(style, "  %s %s  %s", mark, pad(step.ID, widest), strings.Join(facts, ", "))
+	}
+	standing := words.Standing(state)
+	if state.Status == engine.Running || state.Status == engine.Interrupted {
+		standing += fmt.Sprintf(" (%s)", status.Phase)
+	}
+	_, style := markOf(string(state.Status))
+	s.Line(style, "%s%s: %s.", strings.ToUpper(standing[:1]), standing[1:], words.Spent(state.Elapsed, state.Usage))
+	if state.Status == engine.Paused {
+		s.Line(Plain, "%s", words.Pause(status.PauseReason, status.Gate))
+		s.Quote(Plain, status.Reason, 24)
+	}
+	if status.Gate != "" {
+		s.Quote(Plain, state.Attempt.Summary, 24)
+	}
+}
+
+// Advise writes what to type next. report is the path of the run's report.
+func (s *Screen) Advise(state engine.State, report string) {
+	run := state.Start.Run
+	switch {
+	case state.Status.Finished():
+		s.Line(Plain, "Report: %s", report)
+		return
+	case state.Status == engine.Running:
+		s.Line(Plain, "Watch:            ralphflow logs -f %s", run)
+	case state.Status == engine.Paused && state.Hold.Reason == engine.PauseGate:
+		s.Line(Bold, "Approve:          %s", state.Next())
+		s.Line(Plain, `Request changes:  %s --reject "what to change"`, state.Next())
+	default:
+		s.Line(Bold, "Go on:            %s", state.Next())
+	}
+	s.Line(Plain, "Stop for good:    ralphflow cancel %s", run)
+}

@@ -1,0 +1,148 @@
+package console
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/words"
+)
+
+// Story tells a run's events, the same way as they happen and afterwards.
+type Story struct {
+	*Screen
+	// told is the last reason shown, which later events repeat.
+	told string
+}
+
+// Tell writes what a person would want to know of an event.
+func (s *Story) Tell(e engine.Event, state engine.State) {
+	switch e.Type {
+	case engine.WorkflowStart:
+		s.Line(Bold, "Run %s: %s", state.Start.Run, headline(state))
+		s.settings(state)
+	case engine.WorkflowResumed:
+		s.Line(Bold, "%s", words.Resume(e.Outcome))
+		s.Quote(Plain, e.Reason, 8)
+		if e.Settings != nil {
+			s.settings(state)
+		}
+	case engine.StepStart:
+		s.told = ""
+		s.Line(Plain, "")
+		title := fmt.Sprintf("▶ %s, attempt %d: %s", e.Step, state.Steps[e.Step].Attempts, clip.Line(state.Step().Desc, 200))
+		s.Line(Cyan, "%s", strings.TrimSuffix(title, ": "))
+	case engine.RequireResult, engine.VerifyResult, engine.DoneDetected, engine.DoStopped:
+		s.work(e)
+	case engine.VoteResult:
+		mark, style := markOf(string(e.Outcome))
+		s.Line(style, "  %s verifier: %s", mark, words.Outcome(e.Outcome))
+		if e.Outcome == engine.Passed {
+			s.reason(Dim, e.Reason, 4)
+		}
+	case engine.CheckResult:
+		mark, style := markOf(string(e.Outcome))
+		if e.Outcome == engine.Unverified {
+			s.Line(style, "%s %s passed unverified: nothing checks it", mark, e.Step)
+		} else if e.Outcome == engine.Passed {
+			s.Line(style, "%s %s passed", mark, e.Step)
+		}
+	case engine.FailCountIncrement:
+		s.Line(Red, "✗ %s failed (%d of %d)", e.Step, e.FailCount, state.Step().MaxFailCount)
+		s.reason(Plain, state.Attempt.Verdict.Reason, 14)
+	case engine.Notice:
+		s.Line(Yellow, "  ! %s", e.Reason)
+	}
+}
+
+// TellStop is Tell for a story that no status follows, and so says how it stopped.
+func (s *Story) TellStop(e engine.Event, state engine.State) {
+	s.Tell(e, state)
+	switch e.Type {
+	case engine.WorkflowPaused:
+		s.Line(Yellow, "%s", words.Pause(e.PauseReason, e.Gate))
+		s.reason(Plain, e.Reason, 14)
+	case engine.WorkflowInterrupted, engine.WorkflowCancelled, engine.WorkflowEnd:
+		s.Line(Bold, "Run %s.", words.Standing(state))
+	}
+}
+
+func (s *Story) reason(style Style, text string, lines int) {
+	if text != s.told {
+		s.Quote(style, text, lines)
+	}
+	s.told = text
+}
+
+func headline(state engine.State) string {
+	if state.Start.Task == "" {
+		return state.Start.Workflow
+	}
+	return fmt.Sprintf("%s “%s”", state.Start.Workflow, clip.Line(state.Start.Task, 100))
+}
+
+func (s *Story) settings(state engine.State) {
+	var models []string
+	for _, name := range slices.Sorted(maps.Keys(state.Settings.Routes)) {
+		if slices.Contains(engine.Models(state.Start.Definition, state.Settings), name) {
+			route := state.Settings.Routes[name]
+			models = append(models, route.Provider+"/"+route.Model)
+		}
+	}
+	if len(models) > 0 {
+		s.Line(Dim, "Models: %s", strings.Join(models, ", "))
+	}
+	if test := state.Settings.Commands["test"]; test != "" {
+		s.Line(Dim, "Tests:  %s", clip.Line(test, 200))
+	}
+	s.Line(Dim, "Limits: %s", words.Count(state.Settings.Budget.Attempts, "attempt"))
+}
+
+func (s *Story) work(e engine.Event) {
+	if e.Summary != "" {
+		s.Line(Plain, "  The agent says:")
+		s.Quote(Dim, e.Summary, 6)
+	}
+	for _, result := range e.Commands {
+		mark, style := "✓", Green
+		if !result.OK {
+			mark, style = "✗", Red
+		}
+		s.Line(style, "  %s %s: %s", mark, clip.Line(result.Command, 100), words.CommandResult(result))
+	}
+	if e.Outcome == engine.Untagged {
+		s.Line(Yellow, "  ! %s", e.Reason)
+		s.told = e.Reason
+	}
+	if e.Changes != nil {
+		const most = 8
+		var files []string
+		for _, file := range e.Changes.Files[:min(len(e.Changes.Files), most)] {
+			files = append(files, file.Status+" "+clip.Line(file.Path, 200))
+		}
+		if more := len(e.Changes.Files) - len(files) + e.Changes.More; more > 0 {
+			files = append(files, fmt.Sprintf("and %d more", more))
+		}
+		s.Line(Plain, "  Changed: %s", strings.Join(files, ", "))
+	}
+}
+
+// markOf returns the sign for a step's status or an outcome.
+func markOf(status string) (string, Style) {
+	switch status {
+	case string(engine.Passed), string(engine.Completed):
+		return "✓", Green
+	case string(engine.Failed), string(engine.Cancelled):
+		return "✗", Red
+	case string(engine.Unverified):
+		return "~", Yellow
+	case string(engine.Running):
+		return "▶", Cyan
+	case "pending":
+		return "·", Dim
+	}
+	return "!", Yellow
+}
