@@ -30,7 +30,9 @@ type checkup struct {
 	warned   map[string]bool
 }
 
-func (c *checkup) ok(format string, args ...any) { c.screen.Line(console.Green, "✓ "+format, args...) }
+func (c *checkup) ok(format string, args ...any) {
+	c.screen.Line(console.Green, "✓ "+format, args...)
+}
 
 func (c *checkup) fail(subject string, err error) {
 	c.mistakes = true

@@ -33,7 +33,7 @@ func Use(tool string, pairs ...string) Reply {
 
 // ForVerifier reports whether a request is a verifier's, which cannot write files.
 func ForVerifier(request []byte) bool {
-	return !bytes.Contains(request, []byte(`"name":"write_file"`))
+	return !bytes.Contains(request, []byte(`"name":"write_file","description"`))
 }
 
 // Stream returns the body that answers a request. Its usage is an estimate of

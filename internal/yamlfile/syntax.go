@@ -54,7 +54,7 @@ var causes = []cause{
 	explain(``, valueStart+`(\{\{)`, unquotedPlaceholder, quoteHint),
 	explain(`expected ','`, `^(?:[^"']|"[^"]*"|'[^']*')*?(\{\{)`, unquotedPlaceholder, quoteHint),
 	explain(`mapping values`, valueStart+`[^\s"'\[{].*?(:)(?:\s|$)`, unquotedColon, quoteHint),
-	explain(`expected ','`, `([\[{]|$)`, "a bracket is never closed, or a comma is missing inside it", "close it; if the value is text, put it in quotes"),
+	explain(`expected ','`, `([\[{]|$)`, "a bracket is never closed, or a comma is missing inside it", "close it; inside brackets, text that holds a ? or a comma needs quotes"),
 	explain(``, valueStart+`("[^"]*"|'[^']*'|\[.*\])\s*[^\s#]`, "the value goes on after its closing quote or bracket", quoteHint),
 	explain(`cannot start any token|alphabetic or numeric|comment or line break`, valueStart+"([`@%*&|>])", "an unquoted value cannot start with this character", quoteHint),
 	explain(`expected ':'`, anywhere, "the line is not `key: value`", "put a colon and a space after a key; indent text that continues the line above"),

@@ -1,0 +1,37 @@
+# List the recipes
+default:
+    @just --list
+
+# Build bin/ralphflow
+build:
+    CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/ralphflow ./cmd/ralphflow
+
+# Run the tests that need only Go and git
+test:
+    go test ./...
+
+# Run the tests that need other programs too
+e2e:
+    go test -tags e2e ./test/e2e
+
+# Run go vet and golangci-lint
+lint:
+    go vet -tags e2e,live ./...
+    golangci-lint run
+
+# Run everything that CI runs
+ci:
+    .ci/run
+
+# Measure the figures in docs/performance.md
+bench:
+    CGO_ENABLED=0 go test -run '^$' -bench . -benchtime 1x -timeout 30m ./test/bench
+
+# Fuzz the workflow parser and the tag reader
+fuzz time="3m":
+    go test -run '^$' -fuzz . -fuzztime {{time}} ./workflow
+    go test -run '^$' -fuzz . -fuzztime {{time}} ./internal/phase
+
+# Run tdd and loop against llama-server, with a GGUF file or a downloaded small model
+live *gguf:
+    test/live/run.sh {{gguf}}

@@ -1,0 +1,19 @@
+package rig
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+)
+
+// Alive reports whether a process is running, which a zombie is not.
+func Alive(pid int) bool {
+	if _, err := os.Stat("/proc/self"); err != nil {
+		state, err := exec.Command("ps", "-o", "state=", "-p", strconv.Itoa(pid)).Output()
+		return err == nil && !strings.Contains(string(state), "Z")
+	}
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	return err == nil && !strings.Contains(string(stat), ") Z ")
+}
