@@ -70,8 +70,8 @@ func (f *fixture) read(dir, name string) []byte {
 	return data
 }
 
-func (f *fixture) overwrite(dir, name string, data []byte) {
-	f.must(os.WriteFile(filepath.Join(dir, "r1", name), data, 0o600))
+func (f *fixture) overwriteLog(dir string, data []byte) {
+	f.must(os.WriteFile(filepath.Join(dir, "r1", "events.jsonl"), data, 0o600))
 }
 
 func TestTheReportTellsEachAttemptAndKeepsForeignTextAsText(t *testing.T) {
@@ -106,7 +106,7 @@ func TestTheFrozenWorkflowReadsBackAsItself(t *testing.T) {
 func TestATornLastLineLosesNothingThatWasRecorded(t *testing.T) {
 	f := newRun(t)
 	want := f.log.State()
-	f.overwrite(f.store.Master, "events.jsonl", append(f.read(f.store.Master, "events.jsonl"), `{"v":1,"seq":3,"ev`+strings.Repeat("x", 500)...))
+	f.overwriteLog(f.store.Master, append(f.read(f.store.Master, "events.jsonl"), `{"v":1,"seq":3,"ev`+strings.Repeat("x", 500)...))
 	var err error
 	if f.log, err = f.store.Open("r1"); err != nil || !reflect.DeepEqual(f.log.State(), want) {
 		t.Fatalf("got %+v, %v; want %+v", f.log, err, want)
@@ -120,7 +120,7 @@ func TestATornLastLineLosesNothingThatWasRecorded(t *testing.T) {
 func TestTheCopyIsRepairedAtTheNextEvent(t *testing.T) {
 	for name, damage := range map[string]func(*fixture){
 		"deleted": func(f *fixture) { f.must(os.RemoveAll(f.store.Copy)) },
-		"edited":  func(f *fixture) { f.overwrite(f.store.Copy, "events.jsonl", []byte("{}\n")) },
+		"edited":  func(f *fixture) { f.overwriteLog(f.store.Copy, []byte("{}\n")) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newRun(t)
@@ -151,7 +151,7 @@ func TestALogThatCannotBeTrustedNamesItsLine(t *testing.T) {
 		`{"v":2,"seq":"3"}`: "newer ralphflow",
 	} {
 		f := newRun(t)
-		f.overwrite(f.store.Master, "events.jsonl", append(f.read(f.store.Master, "events.jsonl"), line+"\n"...))
+		f.overwriteLog(f.store.Master, append(f.read(f.store.Master, "events.jsonl"), line+"\n"...))
 		if _, err := f.store.State("r1"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)
 		}
@@ -160,7 +160,7 @@ func TestALogThatCannotBeTrustedNamesItsLine(t *testing.T) {
 
 func TestACopyCheckedOutWithCRLFIsReadWhereThereIsNoMaster(t *testing.T) {
 	f := newRun(t)
-	f.overwrite(f.store.Copy, "events.jsonl", bytes.ReplaceAll(f.read(f.store.Copy, "events.jsonl"), []byte("\n"), []byte("\r\n")))
+	f.overwriteLog(f.store.Copy, bytes.ReplaceAll(f.read(f.store.Copy, "events.jsonl"), []byte("\n"), []byte("\r\n")))
 	clone := artifacts.Store{Master: t.TempDir(), Copy: f.store.Copy}
 	if state, err := clone.State("r1"); err != nil || !reflect.DeepEqual(state, f.log.State()) {
 		t.Errorf("got %+v, %v", state, err)

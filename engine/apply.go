@@ -40,20 +40,25 @@ func (s *State) apply(e Event) bool {
 	case StepStart, CheckResult, FailCountIncrement, WorkflowPaused, WorkflowEnd:
 		return s.decide(e)
 	case RequireResult:
-		return s.awaits(Require, e) && s.required(e)
+		return s.take(Require, e, s.required)
 	case DoneDetected, DoStopped:
-		return s.awaits(Do, e) && s.done(e)
+		return s.take(Do, e, s.done)
 	case VerifyResult:
-		return s.awaits(Verify, e) && s.verified(e)
+		return s.take(Verify, e, s.verified)
 	case VoteResult:
-		return s.awaits(Vote, e) && s.voted(e)
+		return s.take(Vote, e, s.voted)
 	}
 	return false
 }
 
-func (s *State) awaits(kind TaskKind, e Event) bool {
+// take uses a result if its task is pending.
+func (s *State) take(kind TaskKind, e Event, use func(Event)) bool {
 	id := TaskID{kind, e.Attempt, e.Round, e.Voter}
-	return slices.ContainsFunc(Pending(*s), func(t Task) bool { return t.ID == id })
+	pending := slices.ContainsFunc(Pending(*s), func(t Task) bool { return t.ID == id })
+	if pending {
+		use(e)
+	}
+	return pending
 }
 
 // spend counts a call whichever attempt made it: a stale one was paid for too.

@@ -25,19 +25,18 @@ func (s *State) begin() {
 	s.updateStep(func(step *StepState) { step.Attempts, step.Outcome = step.Attempts+1, "" })
 }
 
-func (s *State) required(e Event) bool {
+func (s *State) required(e Event) {
 	s.Tree = cmp.Or(e.Tree, s.Tree)
 	if e.Outcome != Passed {
 		s.Hold = Hold{Reason: PauseBlocked, Detail: e.Reason}
-		return true
+		return
 	}
 	// What the commands wrote, or a person did to satisfy them, is not the step's work.
 	s.Attempt.Stage, s.Attempt.Base, s.Attempt.From = StageDo, s.Tree, s.Tree
 	s.updateStep(func(step *StepState) { step.RequireMet = true })
-	return true
 }
 
-func (s *State) done(e Event) bool {
+func (s *State) done(e Event) {
 	s.Tree, s.Attempt.Summary = cmp.Or(e.Tree, s.Tree), e.Summary
 	switch {
 	case e.Type == DoneDetected, e.Outcome == Untagged && s.checked():
@@ -55,7 +54,6 @@ func (s *State) done(e Event) bool {
 	default:
 		s.judge(Failed, e.Reason)
 	}
-	return true
 }
 
 // checked reports whether anything judges the present step.
@@ -72,14 +70,13 @@ func (s *State) startChecks() {
 	}
 }
 
-func (s *State) verified(e Event) bool {
+func (s *State) verified(e Event) {
 	s.Tree, s.Attempt.Verify = cmp.Or(e.Tree, s.Tree), e.Commands
 	if e.Outcome == Passed {
 		s.startVotes()
 	} else {
 		s.judge(Failed, e.Reason)
 	}
-	return true
 }
 
 func (s *State) startVotes() {
@@ -99,7 +96,7 @@ func (s *State) startVotes() {
 
 // voted waits for every vote. A real failure then outranks a missing verdict,
 // and only a pass from every voter is a pass.
-func (s *State) voted(e Event) bool {
+func (s *State) voted(e Event) {
 	votes := slices.Clone(s.Attempt.Votes)
 	votes[e.Voter] = Verdict{cmp.Or(e.Outcome, NoVerdict), e.Reason}
 	s.Attempt.Votes = votes
@@ -108,7 +105,7 @@ func (s *State) voted(e Event) bool {
 		return votes[max(i, 0)], i >= 0
 	}
 	if _, open := first(func(o Outcome) bool { return o == "" }); open {
-		return true
+		return
 	}
 	if vote, failed := first(func(o Outcome) bool { return o == Failed }); failed {
 		s.judge(Failed, vote.Reason)
@@ -119,7 +116,6 @@ func (s *State) voted(e Event) bool {
 	} else {
 		s.Hold = Hold{Reason: PauseCheckError, Detail: vote.Reason}
 	}
-	return true
 }
 
 func (s *State) judge(outcome Outcome, reason string) {

@@ -45,9 +45,10 @@ func (s *Story) Tell(e engine.Event, state engine.State) {
 		}
 	case engine.CheckResult:
 		mark, style := markOf(string(e.Outcome))
-		if e.Outcome == engine.Unverified {
+		switch e.Outcome {
+		case engine.Unverified:
 			s.Line(style, "%s %s passed unverified: nothing checks it", mark, e.Step)
-		} else if e.Outcome == engine.Passed {
+		case engine.Passed:
 			s.Line(style, "%s %s passed", mark, e.Step)
 		}
 	case engine.FailCountIncrement:

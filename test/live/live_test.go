@@ -74,7 +74,7 @@ func TestARunAgreesWithTheRealTests(t *testing.T) {
 			if err := demo.WriteProject(t.Context(), p.Dir, p.Env, false); err != nil {
 				t.Fatal(err)
 			}
-			p.Write(".ralph-flow/config.yaml", "model_map:\n  worker: {provider: openai, model: live, context_window: 8192, max_output_tokens: 400}\n")
+			p.Write(".ralph-flow/config.yaml", "model_map:\n  worker: {provider: openai, model: live, context_window: 8192, max_output_tokens: 300}\n")
 			status := start(p, workflow)
 			checkAgainstTests(p, status)
 			t.Logf("%s at %s (%s); %d requests, of which %d returned a tool's result",
@@ -88,7 +88,7 @@ func TestARunAgreesWithTheRealTests(t *testing.T) {
 }
 
 func start(p *rig.Project, workflow string) (status artifacts.Status) {
-	cmd := p.Command("ralphflow", "start", workflow, demo.Task, "--json", "--max-attempts", "4")
+	cmd := p.Command("ralphflow", "start", workflow, demo.Task, "--json", "--max-attempts", "2")
 	cmd.Stderr = os.Stderr
 	out, _ := cmd.Output()
 	if err := json.Unmarshal(out, &status); err != nil {

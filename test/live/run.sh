@@ -16,7 +16,7 @@ if [ $# = 0 ]; then
       curl -fL -o "$cache/$file" "https://huggingface.co/HuggingFaceTB/SmolLM2-1.7B-Instruct/resolve/main/$file"
     done
     go run ./tools/togguf "$cache" "$cache/full.gguf"
-    llama-quantize "$cache/full.gguf" "$cache/new.gguf" Q4_K_M
+    llama-quantize "$cache/full.gguf" "$cache/new.gguf" Q8_0
     mv "$cache/new.gguf" "$model"
     rm "$cache/full.gguf" "$cache/model.safetensors"
   fi
