@@ -19,31 +19,67 @@ type Workflow struct {
 	// ManualStep lists the steps that wait for approval once they have passed.
 	ManualStep []string `json:"manual_step,omitempty"`
 	Budget     Budget   `json:"budget"`
+	// StallAfter is how many failures of a step on one tree pause the run; 0 is never.
+	StallAfter int `json:"stall_after"`
+	// Verifier holds the defaults of its verifiers, and of its children's.
+	Verifier Verifier `json:"adversarial_check,omitzero"`
 	// Steps is never empty. A run starts at the first.
 	Steps []Step `json:"steps"`
+	// Children has, by name, every workflow that the top one calls at any depth.
+	// Library.Load fills it in, and Parse does not.
+	Children map[string]*Workflow `json:"x-children,omitempty"`
 }
 
-// Budget limits a whole run.
+// Budget limits a whole run. Only Attempts is always set; zero is no limit.
 type Budget struct {
-	Attempts int `json:"attempts"`
+	Attempts int      `json:"attempts"`
+	Time     Duration `json:"time,omitempty"`
+	// Tokens counts input and output.
+	Tokens int `json:"tokens,omitempty"`
+	// Cost is in US dollars.
+	Cost float64 `json:"cost,omitempty"`
 }
 
-// Step is a piece of work and the way it is judged. It has Do or Run.
+// Verifier says who judges. What it leaves empty is inherited.
+type Verifier struct {
+	Model string `json:"model,omitempty"`
+	Agent string `json:"agent,omitempty"`
+	// SystemPrompt replaces the default instructions.
+	SystemPrompt string `json:"system_prompt,omitempty"`
+	TimeoutMS    int    `json:"timeout_ms,omitempty"`
+}
+
+// Voter is one verifier and its criterion.
+type Voter struct {
+	Check string `json:"check"`
+	Verifier
+}
+
+// Step is a piece of work and the way it is judged. It has Do, Run or Workflow.
 type Step struct {
 	ID   string `json:"id"`
 	Desc string `json:"desc,omitempty"`
 	// Do is the agent's prompt.
 	Do string `json:"do,omitempty"`
 	// Run is a shell command that takes the agent's place.
-	Run    string `json:"run,omitempty"`
-	Input  string `json:"input,omitempty"`
-	Output string `json:"output,omitempty"`
+	Run string `json:"run,omitempty"`
+	// Workflow names a child that takes the agent's place, with Inputs in its task.
+	Workflow string            `json:"workflow,omitempty"`
+	Inputs   map[string]string `json:"inputs,omitempty"`
+	Input    string            `json:"input,omitempty"`
+	Output   string            `json:"output,omitempty"`
 	// Require must hold once before the step's first DO.
 	Require []Command `json:"require,omitempty"`
 	// Verify must hold after each DO.
 	Verify []Command `json:"verify,omitempty"`
 	// Check is what the verifier judges.
 	Check string `json:"check,omitempty"`
+	// Voters take the place of Check, and must all pass.
+	Voters []Voter `json:"check_voting,omitempty"`
+	// Protect has globs, from the project's root, of files that must not change.
+	Protect []string `json:"protect,omitempty"`
+	// ProtectTests adds the project's tests and what decides how they run.
+	ProtectTests bool `json:"protect_tests,omitempty"`
 	// OnPass is a step's id or Done.
 	OnPass string `json:"on_pass"`
 	// OnFail is a step's id.
@@ -56,8 +92,8 @@ type Step struct {
 	CheckModel string   `json:"check_model,omitempty"`
 	// Dir is the working folder: slash-separated and inside the project.
 	Dir string `json:"dir,omitempty"`
-	// Timeout limits one DO.
-	Timeout Duration `json:"timeout"`
+	// Timeout limits one DO. A step that calls a workflow has none.
+	Timeout Duration `json:"timeout,omitempty"`
 }
 
 // Command is a shell command whose result decides something. It has Run or Use.
