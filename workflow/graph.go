@@ -22,11 +22,11 @@ type stepIDs struct {
 }
 
 // readSteps reads the steps, then joins them once every id is known.
-func readSteps(list yamlfile.Value) ([]Step, *stepIDs) {
+func readSteps(list yamlfile.Value) ([]Step, *stepIDs, []call) {
 	ids := &stepIDs{lines: map[string]int{}}
 	if !list.Absent() && !list.IsList() {
 		list.Mismatch("a list", "start each step with `- `, as in `- id: work`")
-		return nil, ids
+		return nil, ids, nil
 	}
 	items := list.Items()
 	if len(items) == 0 {
@@ -34,14 +34,19 @@ func readSteps(list yamlfile.Value) ([]Step, *stepIDs) {
 	}
 
 	var steps []Step
+	var calls []call
 	var written []yamlfile.Object
 	for _, item := range items {
 		if !item.IsMap() {
-			item.Mismatch("a map", "give each step an id, and do or run")
+			item.Mismatch("a map", "give each step an id, and do, run or workflow")
 			continue
 		}
 		o := item.Object(stepSchema)
-		steps, written = append(steps, readStep(ids.declare(o), o)), append(written, o)
+		step := readStep(ids.declare(o), o)
+		steps, written = append(steps, step), append(written, o)
+		if step.Workflow != "" {
+			calls = append(calls, call{name: step.Workflow, at: o.Get("workflow")})
+		}
 	}
 
 	passTargets := append(slices.Clone(ids.inOrder), Done)
@@ -65,7 +70,7 @@ func readSteps(list yamlfile.Value) ([]Step, *stepIDs) {
 			ids.checkStep(o.Get("on_fail"), target)
 		}
 	}
-	return steps, ids
+	return steps, ids, calls
 }
 
 // declare reads a step's id. A malformed one is still declared, so that its

@@ -30,17 +30,20 @@ type Source struct {
 	Builtin bool   `json:"builtin"`
 }
 
-// Load reads and parses the workflow. A file that is wrong gives Diagnostics.
+// Load reads and parses the workflow, without its children.
 func (s Source) Load() (*Workflow, error) {
-	read := yamlfile.ReadFile
-	if s.Builtin {
-		read = builtins.ReadFile
-	}
-	src, err := read(s.File)
+	src, err := s.read()
 	if err != nil {
 		return nil, fmt.Errorf("read workflow: %w", err)
 	}
 	return Parse(s.File, src)
+}
+
+func (s Source) read() ([]byte, error) {
+	if s.Builtin {
+		return builtins.ReadFile(s.File)
+	}
+	return yamlfile.ReadFile(s.File)
 }
 
 // Library finds workflows by name.
@@ -79,7 +82,16 @@ func (l Library) Find(nameOrPath string) (Source, error) {
 
 // List returns, in order of name, the workflow that each name stands for.
 func (l Library) List() ([]Source, error) {
-	var candidates []Source
+	sources, err := l.index(nil)
+	if err != nil {
+		return nil, err
+	}
+	return slices.SortedFunc(maps.Values(sources), func(a, b Source) int { return strings.Compare(a.Name, b.Name) }), nil
+}
+
+// index gives each name to the first that has it: of preferred, then of the library.
+func (l Library) index(preferred []Source) (map[string]Source, error) {
+	candidates := slices.Clone(preferred)
 	for _, dir := range l.Dirs {
 		found, err := sourcesIn(dir)
 		if err != nil {
@@ -87,19 +99,28 @@ func (l Library) List() ([]Source, error) {
 		}
 		candidates = append(candidates, found...)
 	}
-	entries, err := builtins.ReadDir(builtinDir)
-	if err != nil {
-		return nil, fmt.Errorf("list built-in workflows: %w", err)
-	}
-	for _, entry := range entries {
-		candidates = append(candidates, Source{Name: nameOf(entry.Name()), File: path.Join(builtinDir, entry.Name()), Builtin: true})
-	}
-
 	first := map[string]Source{}
-	for _, source := range slices.Backward(candidates) {
+	for _, source := range slices.Backward(append(candidates, builtinSources()...)) {
 		first[source.Name] = source
 	}
-	return slices.SortedFunc(maps.Values(first), func(a, b Source) int { return strings.Compare(a.Name, b.Name) }), nil
+	return first, nil
+}
+
+// indexFrom is the index as the steps of a run of top see it.
+func (l Library) indexFrom(top Source) (map[string]Source, error) {
+	if top.Builtin {
+		return l.index(builtinSources())
+	}
+	return Library{Dirs: append([]string{filepath.Dir(top.File)}, l.Dirs...)}.index(nil)
+}
+
+func builtinSources() []Source {
+	entries, _ := builtins.ReadDir(builtinDir) // The compiler saw to it that the folder is there.
+	sources := make([]Source, len(entries))
+	for i, entry := range entries {
+		sources[i] = Source{Name: nameOf(entry.Name()), File: path.Join(builtinDir, entry.Name()), Builtin: true}
+	}
+	return sources
 }
 
 // sourcesIn lists a folder by file name, which puts .yaml before .yml.
@@ -114,8 +135,7 @@ func sourcesIn(dir string) ([]Source, error) {
 	var sources []Source
 	for _, entry := range entries {
 		// Hidden files are editors' locks and macOS metadata.
-		ext := filepath.Ext(entry.Name())
-		if ext != ".yaml" && ext != ".yml" || strings.HasPrefix(entry.Name(), ".") {
+		if !hasYAMLExtension(entry.Name()) || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
 		// A broken link stays, so that it fails instead of giving way to another.
@@ -125,6 +145,11 @@ func sourcesIn(dir string) ([]Source, error) {
 		}
 	}
 	return sources, nil
+}
+
+func hasYAMLExtension(file string) bool {
+	ext := filepath.Ext(file)
+	return ext == ".yaml" || ext == ".yml"
 }
 
 func nameOf(file string) string {

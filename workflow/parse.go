@@ -16,33 +16,36 @@ type Diagnostic = yamlfile.Diagnostic
 // Its text shows each one's line with a caret under the place.
 type Diagnostics = yamlfile.Diagnostics
 
-const defaultAttempts = 200
+const (
+	defaultAttempts   = 200
+	defaultStallAfter = 3
+)
 
 // Parse checks src and fills in its defaults. The error is Diagnostics, which
-// name the source as file.
+// name the source as file. It does not look for the workflows that src calls.
 func Parse(file string, src []byte) (*Workflow, error) {
 	f, err := yamlfile.Parse(file, src)
 	if err != nil {
 		return nil, err
 	}
-	w := readWorkflow(f.Root())
+	w, _ := readWorkflow(f.Root())
 	if err := f.Err(); err != nil {
 		return nil, err
 	}
 	return w, nil
 }
 
-func readWorkflow(root yamlfile.Value) *Workflow {
+func readWorkflow(root yamlfile.Value) (*Workflow, []call) {
 	if root.Absent() {
 		root.Fail("the file is empty", stepsHint)
-		return nil
+		return nil, nil
 	}
 	if !root.IsMap() {
 		root.Mismatch("a map that has steps", stepsHint)
-		return nil
+		return nil, nil
 	}
 	top := root.Object(topSchema)
-	steps, ids := readSteps(top.Get("steps"))
+	steps, ids, calls := readSteps(top.Get("steps"))
 	w := &Workflow{
 		Description: prose(top.Get("description")),
 		NeedsTask:   top.Get("needs_task").Bool(),
@@ -50,6 +53,8 @@ func readWorkflow(root yamlfile.Value) *Workflow {
 		ManualPhase: readGates(top.Get("manual_phase"), ids.checkPhase),
 		ManualStep:  readGates(top.Get("manual_step"), ids.checkStep),
 		Budget:      readBudget(top.Get("budget")),
+		StallAfter:  readStallAfter(top.Get("stall_after")),
+		Verifier:    readVerifier(top.Get("adversarial_check").Object(verifierSchema)),
 		Steps:       steps,
 	}
 	if w.Description == "" && len(steps) > 0 {
@@ -60,7 +65,7 @@ func readWorkflow(root yamlfile.Value) *Workflow {
 			steps[i].Reset = true
 		}
 	}
-	return w
+	return w, calls
 }
 
 // prose reads text as written, except that blank text counts as none.
@@ -72,8 +77,31 @@ func prose(v yamlfile.Value) string {
 }
 
 func readBudget(v yamlfile.Value) Budget {
-	budget := v.Object(budgetSchema)
-	return Budget{Attempts: budget.Get("attempts").Int(defaultAttempts, 1, yamlfile.Unbounded)}
+	const noLimitHint = "leave it out for no limit"
+	o := v.Object(budgetSchema)
+	cost, hasCost := o.Get("cost").Dollars()
+	if hasCost && cost == 0 {
+		o.Get("cost").Fail("cost must be more than zero", noLimitHint)
+	}
+	const unset = -1
+	limit := o.Get("time").Duration(unset)
+	if limit == 0 {
+		o.Get("time").Fail("time must be longer than zero", noLimitHint)
+	}
+	return Budget{
+		Attempts: o.Get("attempts").Int(defaultAttempts, 1, yamlfile.Unbounded),
+		Time:     Duration(max(limit, 0)),
+		Tokens:   o.Get("tokens").Int(0, 1, yamlfile.Unbounded),
+		Cost:     cost,
+	}
+}
+
+func readStallAfter(v yamlfile.Value) int {
+	if v.IsScalar() && !strings.ContainsAny(v.Text(), "0123456789") {
+		v.Mismatch("a number of failures", "0 turns it off")
+		return defaultStallAfter
+	}
+	return v.Int(defaultStallAfter, 0, yamlfile.Unbounded)
 }
 
 var varName = regexp.MustCompile(`^\w{1,128}$`)

@@ -80,7 +80,7 @@ steps:
   - {id: a, desc: First, do: Work, check: " ", model: [], verify: ~, dir: ./}
   - {id: b, run: make, on_pass: null}
 `)
-	checkEqual(t, got, &Workflow{Description: "First", Budget: Budget{Attempts: 200}, Steps: []Step{
+	checkEqual(t, got, &Workflow{Description: "First", Budget: Budget{Attempts: 200}, StallAfter: 3, Steps: []Step{
 		{ID: "a", Desc: "First", Do: "Work", OnPass: "b", OnFail: "a", MaxFailCount: 3, Timeout: hour},
 		{ID: "b", Run: "make", OnPass: Done, OnFail: "b", MaxFailCount: 3, Timeout: hour},
 	}})
@@ -127,6 +127,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 		ManualPhase: []string{"设计.do", "जाँच.check"},
 		ManualStep:  []string{"设计"},
 		Budget:      Budget{Attempts: 50},
+		StallAfter:  3,
 		Steps: []Step{{
 			ID: "设计", Desc: "写设计", Do: "Use {{vars.undeclared}}.\n", Input: "the task", Output: "a design",
 			Require: []Command{{Use: "test", Expect: ExpectPass, Timeout: halfHour}},

@@ -2,15 +2,18 @@ package workflow
 
 import "github.com/ralphflow/ralphflow/internal/yamlfile"
 
+const millisecondsHint = "a verifier has timeout_ms, in milliseconds: 600000 is 10 minutes"
+
 // A new key is named here, and read where its struct is built.
 var (
 	topKeys = []string{
-		"description", "needs_task", "vars", "manual_phase", "manual_step", "budget", "auto_reset", "steps",
+		"description", "needs_task", "vars", "manual_phase", "manual_step", "budget", "stall_after",
+		"adversarial_check", "auto_reset", "steps",
 		"isNewOpen", // The ralph-flow plugin's window option, which means nothing here.
 	}
 	stepKeys = []string{
-		"id", "desc", "do", "run", "input", "output", "require", "verify", "check",
-		"on_pass", "on_fail", "max_fail_count", "reset", "model", "check_model", "dir", "timeout",
+		"id", "desc", "do", "run", "workflow", "inputs", "input", "output", "require", "verify", "check", "check_voting",
+		"protect", "protect_tests", "on_pass", "on_fail", "max_fail_count", "reset", "model", "check_model", "dir", "timeout",
 	}
 
 	topSchema = yamlfile.Schema{
@@ -36,7 +39,24 @@ var (
 			"retries":     "retries belongs on a command; max_fail_count limits a step's attempts",
 		}),
 	}
-	budgetSchema  = yamlfile.Schema{Place: "in budget", Keys: []string{"attempts"}}
+	verifierSchema = yamlfile.Schema{
+		Place: "in adversarial_check",
+		Keys:  []string{"model", "agent", "system_prompt", "timeout_ms"},
+		Advice: map[string]string{
+			"timeout": millisecondsHint,
+			"check":   "check belongs on a step; system_prompt instructs every verifier",
+		},
+	}
+	voterSchema = yamlfile.Schema{
+		Place: "on a voter",
+		Keys:  []string{"check", "model", "system_prompt", "timeout_ms"},
+		Advice: map[string]string{
+			"timeout":     millisecondsHint,
+			"agent":       "agent belongs in adversarial_check, at the top level of the file",
+			"check_model": "a voter has a model; check_model, on the step, is the default of all its voters",
+		},
+	}
+	budgetSchema  = yamlfile.Schema{Place: "in budget", Keys: []string{"attempts", "time", "tokens", "cost"}}
 	commandSchema = yamlfile.Schema{Place: "on a command", Keys: []string{"run", "use", "expect", "timeout", "retries"}}
 	modelSchema   = yamlfile.Schema{Place: "in a model", Keys: []string{"providerID", "modelID"}}
 )

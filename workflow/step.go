@@ -3,6 +3,7 @@ package workflow
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,40 +28,34 @@ func readStep(id string, o yamlfile.Object) Step {
 		Output:       prose(o.Get("output")),
 		Require:      readCommands(o.Get("require")),
 		Verify:       readCommands(o.Get("verify")),
-		Check:        readCheck(o.Get("check")),
+		Protect:      readProtect(o.Get("protect")),
+		ProtectTests: o.Get("protect_tests").Bool(),
 		MaxFailCount: o.Get("max_fail_count").Int(defaultMaxFailCount, 1, yamlfile.Unbounded),
 		Reset:        o.Get("reset").Bool(),
 		Models:       readModels(o.Get("model")),
-		CheckModel:   readModel(o.Get("check_model")),
 		Dir:          readDir(o.Get("dir")),
 		Timeout:      readTimeout(o.Get("timeout"), defaultStepTimeout),
 	}
-	requireOneOf(o, "step", "do", "run", "do is a prompt for the agent, and run is a shell command in its place")
+	requireOneOf(o, "step", "do is a prompt for the agent; in its place, run is a shell command and workflow calls another workflow",
+		"do", "run", "workflow")
 	if len(step.Models) > 0 && step.Run != "" && step.Do == "" {
 		o.Key("model").Fail("a run step uses no model", "remove model; check_model chooses the verifier's")
 	}
-	if step.CheckModel != "" && o.Get("check").Blank() {
-		o.Key("check_model").Fail("check_model needs a check", "say in check what the verifier should judge, or remove check_model")
-	}
+	readChecks(&step, o)
+	readCall(&step, o)
 	return step
 }
 
-func requireOneOf(o yamlfile.Object, what, first, second, hint string) {
-	switch hasFirst, hasSecond := !o.Get(first).Blank(), !o.Get(second).Blank(); {
-	case hasFirst && hasSecond:
-		o.Key(second).Fail("a "+what+" cannot have both "+first+" and "+second, hint)
-	case !hasFirst && !hasSecond:
-		o.Fail("the "+what+" needs "+first+" or "+second, hint)
+func requireOneOf(o yamlfile.Object, what, hint string, keys ...string) {
+	given := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return o.Get(key).Blank() })
+	if len(given) == 0 {
+		last := len(keys) - 1
+		o.Fail("the "+what+" needs "+strings.Join(keys[:last], ", ")+" or "+keys[last], hint)
+		return
 	}
-}
-
-// readCheck refuses `check: false` and its like, which would become criteria.
-func readCheck(v yamlfile.Value) string {
-	if !v.Absent() && !v.IsString() {
-		v.Mismatch("text", "say in words what the verifier should judge, quoted if they hold `: `; leave check out for no verifier")
-		return ""
+	for _, extra := range given[1:] {
+		o.Key(extra).Fail("a "+what+" cannot have both "+given[0]+" and "+extra, hint)
 	}
-	return prose(v)
 }
 
 func readCommands(v yamlfile.Value) []Command {
@@ -79,7 +74,7 @@ func readCommand(v yamlfile.Value) Command {
 		return Command{Run: v.Text(), Expect: ExpectPass, Timeout: Duration(defaultCommandTimeout)}
 	}
 	o := v.Object(commandSchema)
-	requireOneOf(o, "command", "run", "use", "run is shell text, and use names one of the project's commands, such as test")
+	requireOneOf(o, "command", "run is shell text, and use names one of the project's commands, such as test", "run", "use")
 	return Command{
 		Run:     prose(o.Get("run")),
 		Use:     o.Get("use").Word(),

@@ -36,6 +36,8 @@ const (
 	// valueStart ends where the value of a key or list item begins.
 	valueStart = `^\s*(?:(?:-\s+)*[^\s:#"']+:\s+|(?:-\s+)+)`
 	anywhere   = lead + `()`
+	// unquoted ends at any place that is outside quotes.
+	unquoted = `^(?:[^"']|"[^"]*"|'[^']*')*?`
 )
 
 func explain(complaint, line, message, hint string) cause {
@@ -48,15 +50,16 @@ var causes = []cause{
 	explain(`control characters`, `([^\t\PC]|$)`, "the file holds a control character", "remove it, and save the file as UTF-8 text"),
 	explain(`max depth`, anywhere, tooDeep, tooDeepHint),
 	explain(`unknown anchor`, `(\*)`, "YAML takes a leading `*` for an alias, and no anchor has this name", "define the anchor with `&` further up, or put the value in quotes"),
+	explain(`alphabetic or numeric`, unquoted+`(?:^|[\s\[,])(\*)`, "YAML takes a leading `*` for an alias", `put the value in quotes, as in "**/*.go"`),
 	explain(`escape|hexdecimal`, `(\\[^"\\nt]|$)`, "a backslash inside double quotes starts an escape, and this is not one", "use single quotes, or double the backslash"),
 	explain(`end of stream`, `(["']|$)`, "a quote is never closed", "close it, or write `|` and start the text on the next line"),
 	explain(``, `^[ -]*(\t)`, "the line is indented with a tab", "YAML allows only spaces for indentation: replace the tabs"),
 	explain(``, valueStart+`(\{\{)`, unquotedPlaceholder, quoteHint),
-	explain(`expected ','`, `^(?:[^"']|"[^"]*"|'[^']*')*?(\{\{)`, unquotedPlaceholder, quoteHint),
+	explain(`expected ','`, unquoted+`(\{\{)`, unquotedPlaceholder, quoteHint),
 	explain(`mapping values`, valueStart+`[^\s"'\[{].*?(:)(?:\s|$)`, unquotedColon, quoteHint),
 	explain(`expected ','`, `([\[{]|$)`, "a bracket is never closed, or a comma is missing inside it", "close it; inside brackets, text that holds a ? or a comma needs quotes"),
 	explain(``, valueStart+`("[^"]*"|'[^']*'|\[.*\])\s*[^\s#]`, "the value goes on after its closing quote or bracket", quoteHint),
-	explain(`cannot start any token|alphabetic or numeric|comment or line break`, valueStart+"([`@%*&|>])", "an unquoted value cannot start with this character", quoteHint),
+	explain(`cannot start any token|alphabetic or numeric|comment or line break`, valueStart+"([`@%&|>])", "an unquoted value cannot start with this character", quoteHint),
 	explain(`expected ':'`, anywhere, "the line is not `key: value`", "put a colon and a space after a key; indent text that continues the line above"),
 	explain(`mapping values`, anywhere, "this key is indented under a line that already has a value, or lacks its `: `", indentHint+"; text that holds `: ` needs quotes or `|`"),
 	explain(`expected key|expected '-'|sequence entries|document start`, anywhere, "the line does not fit the indentation above it", indentHint),

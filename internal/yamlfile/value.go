@@ -2,10 +2,7 @@ package yamlfile
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
@@ -132,42 +129,6 @@ func (v Value) Bool() bool {
 		v.Mismatch("true or false", "")
 	}
 	return false
-}
-
-// Unbounded is the highest value of an Int that has no upper limit.
-const Unbounded = math.MaxInt
-
-// Int reads a decimal number from lowest to highest, quoted or not.
-func (v Value) Int(fallback, lowest, highest int) int {
-	n, err := strconv.Atoi(v.raw())
-	switch {
-	case v.Absent():
-	case err == nil && n >= lowest && n <= highest:
-		return n
-	case highest == Unbounded:
-		v.Mismatch(fmt.Sprintf("a whole number, %d or more", lowest), "")
-	default:
-		v.Mismatch(fmt.Sprintf("a whole number from %d to %d", lowest, highest), "")
-	}
-	return fallback
-}
-
-// Duration reads a length of time, such as 90s or 1h30m, that is not negative.
-func (v Value) Duration(fallback time.Duration) time.Duration {
-	text := v.raw()
-	d, err := time.ParseDuration(text)
-	switch {
-	case v.Absent():
-	case text != "" && strings.Trim(text, "0123456789.") == "":
-		v.Fail(v.name+" needs a unit", fmt.Sprintf("write %[1]ss for seconds or %[1]sm for minutes", shorten(text)))
-	case err != nil:
-		v.Mismatch("a length of time", "write it like 90s, 5m or 1h30m")
-	case d < 0:
-		v.Fail(v.name+" cannot be negative", "")
-	default:
-		return d
-	}
-	return fallback
 }
 
 // Choice reads one of a few words. The first is the default.

@@ -1,0 +1,89 @@
+package workflow
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/ralphflow/ralphflow/internal/yamlfile"
+)
+
+const (
+	maxVoters = 5
+	// maxVerifierTimeoutMS is an hour. More is cut down, not refused, as in the ralph-flow plugin.
+	maxVerifierTimeoutMS = 60 * 60 * 1000
+)
+
+// readChecks reads what a step's verifiers judge, and with which model.
+func readChecks(step *Step, o yamlfile.Object) {
+	check, voting := o.Get("check"), o.Get("check_voting")
+	step.Check = readCheck(check)
+	step.CheckModel = readModel(o.Get("check_model"))
+	step.Voters = readVoters(voting, step.CheckModel)
+	if !check.Blank() && !voting.Absent() {
+		o.Key("check_voting").Fail("a step cannot have both check and check_voting", "make the check one more item of check_voting")
+	}
+	if step.CheckModel != "" && check.Blank() && voting.Absent() {
+		o.Key("check_model").Fail("check_model needs a check", "say in check what the verifier should judge, or remove check_model")
+	}
+}
+
+// readCheck refuses `check: false` and its like, which would become criteria.
+func readCheck(v yamlfile.Value) string {
+	if !v.Absent() && !v.IsString() {
+		v.Mismatch("text", "say in words what the verifier should judge, quoted if they hold `: `; leave check out for no verifier")
+		return ""
+	}
+	return prose(v)
+}
+
+func readVoters(v yamlfile.Value, defaultModel string) []Voter {
+	items := v.Items()
+	if v.IsList() && len(items) == 0 {
+		v.Fail("check_voting has no voters", fmt.Sprintf("list 1 to %d checks, or leave check_voting out", maxVoters))
+	}
+	if len(items) > maxVoters {
+		items[maxVoters].Fail(fmt.Sprintf("check_voting has %d voters, and the most is %d", len(items), maxVoters),
+			"join checks that belong together, or split the step")
+	}
+	var voters []Voter
+	for _, item := range items {
+		voter := readVoter(item)
+		voter.Model = cmp.Or(voter.Model, defaultModel)
+		voters = append(voters, voter)
+	}
+	return voters
+}
+
+func readVoter(v yamlfile.Value) Voter {
+	var voter Voter
+	check := v
+	if v.IsMap() {
+		o := v.Object(voterSchema)
+		check, voter.Verifier = o.Get("check"), readVerifier(o)
+	}
+	if check.Blank() {
+		check.Fail("the voter has no check", "say what it should judge, as in `- check: Every error is handled`")
+	} else if !check.IsString() {
+		check.Mismatch("text", "say in words what this voter should judge, quoted if they hold `: `")
+	} else {
+		voter.Check = check.Text()
+	}
+	return voter
+}
+
+func readVerifier(o yamlfile.Object) Verifier {
+	return Verifier{
+		Model:        readModel(o.Get("model")),
+		Agent:        o.Get("agent").Word(),
+		SystemPrompt: prose(o.Get("system_prompt")),
+		TimeoutMS:    readTimeoutMS(o.Get("timeout_ms")),
+	}
+}
+
+func readTimeoutMS(v yamlfile.Value) int {
+	if v.IsScalar() && new(Duration).UnmarshalText([]byte(v.Word())) == nil {
+		v.Mismatch("a number of milliseconds, 1 or more", millisecondsHint)
+		return 0
+	}
+	return min(v.Int(0, 1, yamlfile.Unbounded), maxVerifierTimeoutMS)
+}
