@@ -1,6 +1,6 @@
 module github.com/ralphflow/ralphflow
 
-go 1.26.0
+go 1.26.6
 
 require (
 	github.com/adrg/frontmatter v0.2.0
@@ -25,12 +25,16 @@ require (
 )
 
 require (
+	charm.land/catwalk v0.52.1
 	github.com/BurntSushi/toml v0.3.1 // indirect
+	github.com/charmbracelet/x/etag v0.2.0 // indirect
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/lucasb-eyer/go-colorful v1.4.1 // indirect
 	github.com/mattn/go-runewidth v0.0.31 // indirect
+	github.com/pelletier/go-toml/v2 v2.4.3 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
+	golang.org/x/mod v0.44.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 	gopkg.in/yaml.v2 v2.3.0 // indirect
 )

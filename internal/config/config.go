@@ -12,10 +12,14 @@ import (
 	"time"
 
 	"github.com/ralphflow/ralphflow/bridge"
+	"github.com/ralphflow/ralphflow/internal/price"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
-const defaultOutageWait = 30 * time.Minute
+const (
+	defaultOutageWait      = 30 * time.Minute
+	defaultKeepCheckpoints = 20
+)
 
 // Config is the settings of every layer, merged. Its maps are never nil.
 type Config struct {
@@ -29,23 +33,43 @@ type Config struct {
 	Tests []string
 	// OutageWait is how long a run waits for a provider before it pauses.
 	OutageWait time.Duration
+	// Sandbox is SandboxAuto, SandboxOff or SandboxRequired.
+	Sandbox string
+	// Writable has the absolute paths, from every layer, that the sandbox also opens for writing.
+	Writable []string
+	// PassEnv names, from every layer, the provider key variables that commands may see.
+	PassEnv []string
+	// WorktreeSetup is a shell command that prepares a new worktree.
+	WorktreeSetup string
+	// KeepCheckpoints is how many old runs keep their checkpoints.
+	KeepCheckpoints int
+	// Prices, by provider/model, come before the built-in table.
+	Prices map[string]price.Price
 }
 
 // Load reads the user's file, lays the project's over it, and the RALPHFLOW_*
 // variables over both. The mistakes of both files come as one Diagnostics.
 func Load(projectRoot string, getenv func(string) string) (*Config, error) {
 	c := &Config{
-		Providers:  map[string]bridge.Provider{},
-		Models:     map[string]bridge.Model{},
-		Commands:   map[string]string{},
-		OutageWait: defaultOutageWait,
+		Providers:       map[string]bridge.Provider{},
+		Models:          map[string]bridge.Model{},
+		Commands:        map[string]string{},
+		Prices:          map[string]price.Price{},
+		OutageWait:      defaultOutageWait,
+		Sandbox:         SandboxAuto,
+		KeepCheckpoints: defaultKeepCheckpoints,
 	}
+	absoluteRoot, err := filepath.Abs(projectRoot)
+	if err != nil {
+		return nil, fmt.Errorf("find the project: %w", err)
+	}
+	from := origins{project: absoluteRoot, home: getenv("HOME")}
 	var mistakes yamlfile.Diagnostics
 	for _, dir := range []string{UserDir(getenv), filepath.Join(projectRoot, projectDir)} {
 		if dir == "" {
 			continue
 		}
-		err := c.applyFileIn(dir)
+		err := c.applyFileIn(dir, from)
 		if found, ok := errors.AsType[yamlfile.Diagnostics](err); ok {
 			mistakes = append(mistakes, found...)
 		} else if err != nil {
@@ -55,11 +79,13 @@ func Load(projectRoot string, getenv func(string) string) (*Config, error) {
 	if len(mistakes) > 0 {
 		return nil, withoutSecrets(mistakes)
 	}
-	c.applyEnv(getenv)
+	if err := c.applyEnv(getenv); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 
-func (c *Config) applyFileIn(dir string) error {
+func (c *Config) applyFileIn(dir string, from origins) error {
 	for _, name := range []string{"config.yaml", "config.yml"} {
 		path := filepath.Join(dir, name)
 		src, err := yamlfile.ReadFile(path)
@@ -73,17 +99,24 @@ func (c *Config) applyFileIn(dir string) error {
 		if err != nil {
 			return err
 		}
-		c.apply(f.Root())
+		c.apply(f.Root(), from)
 		return f.Err()
 	}
 	return nil
 }
 
-func (c *Config) applyEnv(getenv func(string) string) {
+func (c *Config) applyEnv(getenv func(string) string) error {
 	setting := func(name string) string { return strings.TrimSpace(getenv(name)) }
 	c.Model = cmp.Or(setting("RALPHFLOW_MODEL"), c.Model)
 	c.CheckModel = cmp.Or(setting("RALPHFLOW_CHECK_MODEL"), c.CheckModel)
 	if test := setting("RALPHFLOW_TEST"); test != "" {
 		c.Commands["test"] = test
 	}
+	if text := setting("RALPHFLOW_SANDBOX"); text != "" {
+		var valid bool
+		if c.Sandbox, valid = sandboxMode(text); !valid {
+			return fmt.Errorf("RALPHFLOW_SANDBOX is %s, and must be auto, off or required", yamlfile.Quote(text))
+		}
+	}
+	return nil
 }

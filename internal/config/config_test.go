@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ralphflow/ralphflow/bridge"
+	"github.com/ralphflow/ralphflow/internal/price"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
@@ -53,7 +54,7 @@ func TestWithNothingSetTheDefaultsHold(t *testing.T) {
 		}
 		checkEqual(t, c, &Config{
 			Providers: map[string]bridge.Provider{}, Models: map[string]bridge.Model{}, Commands: map[string]string{},
-			OutageWait: 30 * time.Minute,
+			Prices: map[string]price.Price{}, OutageWait: 30 * time.Minute, Sandbox: "auto", KeepCheckpoints: 20,
 		})
 	}
 }
@@ -69,6 +70,12 @@ model_map: {cheap: acme/small, big: {model: old, max_output_tokens: 5}}
 commands: {test: user, lint: user, build: user}
 tests: [user]
 outage_wait: 1h
+sandbox: required
+worktree_setup: npm ci
+keep_checkpoints: 5
+prices:
+  acme/small: {input: 1, output: "2.5"}
+  acme/org/large: {input: 9, output: 9, cached_input: 9}
 `, ".ralph-flow/config.yml": `
 model: project
 providers:
@@ -77,6 +84,9 @@ model_map: {big: {provider: acme, model: large, context_window: "128000"}}
 commands: {test: project, lint: true, build: ~}
 tests: "**/*_test.go"
 outage_wait: 0s
+sandbox: off
+keep_checkpoints: 0
+prices: {acme/org/large: {input: 3, output: 15, cached_input: 0}}
 `}
 	want := &Config{
 		Model: "project", CheckModel: "user",
@@ -87,6 +97,8 @@ outage_wait: 0s
 		Models:   map[string]bridge.Model{"cheap": {Model: "acme/small"}, "big": {Provider: "acme", Model: "large", ContextWindow: 128000}},
 		Commands: map[string]string{"test": "project", "lint": "true", "build": "user"},
 		Tests:    []string{"**/*_test.go"},
+		Sandbox:  "off", WorktreeSetup: "npm ci",
+		Prices: map[string]price.Price{"acme/small": {Input: 1, CachedInput: 1, Output: 2.5}, "acme/org/large": {Input: 3, Output: 15}},
 	}
 	check := func(vars env) {
 		t.Helper()
@@ -128,6 +140,9 @@ func TestAKeyInTheFileIsRefusedAndNotRepeated(t *testing.T) {
 	for _, src := range []string{
 		"api_key: hush-1",
 		"providers: {a: hush-1}",
+		"pass_env: [hush-1]",
+		"pass_env: {MINE: hush-1}",
+		"pass_env: MINE=hush",
 		"providers: {a: {api_key: hush-1, base_url: wrong}}",
 		"providers: {a: {api-key: hush-1}}",
 		"providers: {a: {api_key: hush-1, api_key: hush-2}}",

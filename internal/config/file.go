@@ -16,7 +16,10 @@ const underProviderHint = "this belongs to one provider: put it under `providers
 var (
 	topSchema = yamlfile.Schema{
 		Place: "in the config",
-		Keys:  []string{"model", "check_model", "providers", "model_map", "commands", "tests", "outage_wait"},
+		Keys: []string{
+			"model", "check_model", "providers", "model_map", "prices", "commands", "tests", "outage_wait",
+			"sandbox", "writable", "pass_env", "worktree_setup", "keep_checkpoints",
+		},
 		Advice: map[string]string{
 			"api_key":     keyHint,
 			"api_key_env": underProviderHint,
@@ -37,11 +40,17 @@ var (
 )
 
 // apply lays one file over the settings so far.
-func (c *Config) apply(root yamlfile.Value) {
+func (c *Config) apply(root yamlfile.Value, from origins) {
 	top := root.Object(topSchema)
 	c.Model = cmp.Or(top.Get("model").Word(), c.Model)
 	c.CheckModel = cmp.Or(top.Get("check_model").Word(), c.CheckModel)
 	c.OutageWait = top.Get("outage_wait").Duration(c.OutageWait)
+	c.KeepCheckpoints = top.Get("keep_checkpoints").Int(c.KeepCheckpoints, 0, yamlfile.Unbounded)
+	if setup := top.Get("worktree_setup"); !setup.Absent() {
+		c.WorktreeSetup = setup.Word()
+	}
+	c.applySandbox(top, from)
+	c.applyPrices(top.Get("prices"))
 	if tests := top.Get("tests"); !tests.Absent() {
 		c.Tests = readGlobs(tests)
 	}

@@ -6,8 +6,11 @@ import (
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
-// keyHint also marks a mistake whose line may hold a key.
-const keyHint = "a config file never holds a key: export it as MY_KEY, say, and give its provider `api_key_env: MY_KEY`"
+// These hints also mark a mistake whose line may hold a key.
+const (
+	keyHint     = "a config file never holds a key: export it as MY_KEY, say, and give its provider `api_key_env: MY_KEY`"
+	passEnvHint = "a config file never holds a key: write `pass_env: [MY_KEY, OTHER_KEY]`"
+)
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -22,20 +25,22 @@ func readKeyVariable(provider yamlfile.Object) string {
 	if v.Absent() {
 		return ""
 	}
-	if v.IsScalar() {
-		if name := v.Word(); variableName.MatchString(name) && !randomRun.MatchString(name) {
-			return name
-		}
+	if isVariableName(v) {
+		return v.Word()
 	}
 	provider.Key("api_key_env").Fail("api_key_env must be the name of a variable, without $", keyHint)
 	return ""
+}
+
+func isVariableName(v yamlfile.Value) bool {
+	return v.IsScalar() && variableName.MatchString(v.Word()) && !randomRun.MatchString(v.Word())
 }
 
 // withoutSecrets drops each source line that may hold a key, whatever the
 // mistake on it, because errors end up in logs and bug reports.
 func withoutSecrets(mistakes yamlfile.Diagnostics) yamlfile.Diagnostics {
 	for i, d := range mistakes {
-		if d.Hint == keyHint || secretLine.MatchString(d.Source) {
+		if d.Hint == keyHint || d.Hint == passEnvHint || secretLine.MatchString(d.Source) {
 			mistakes[i].Source = ""
 		}
 	}

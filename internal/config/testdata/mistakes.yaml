@@ -13,3 +13,13 @@ commands:
   lint: " "
 tests: ["**/*_test.go", "[a-"]
 outage_wait: 30
+sandbox: true
+writable: [~, $HOME/.cache, ~bob/x, build/**, [a]]
+pass_env: [$ACME]
+worktree_setup: [npm ci]
+keep_checkpoints: -1
+prices:
+  cheap: {input: 1, output: 2}
+  acme/a: 3
+  acme/b: {input: $3, cache_input: 1}
+  acme/c: {input: -1, output: NaN, cached_input: "0,3"}
