@@ -40,6 +40,9 @@ type Agent struct {
 	// Answered says that the model has replied before. Without any sign of
 	// life, a wrong address is likelier than an outage and is not waited out.
 	Answered bool
+	// Notes, if set, is asked before every request, and once more before a
+	// reply finishes the exchange, which a new note keeps going.
+	Notes func() []Note
 	// OnReply, if set, is called once a reply is safely in the transcript. An
 	// error stops Ask.
 	OnReply func(llm.Usage) error
@@ -85,6 +88,7 @@ const (
 	TurnLimit   Stop = "turn_limit"
 	OutputLimit Stop = "output_limit" // three replies in a row were cut off
 	Refused     Stop = "refused"      // by the provider's content filter
+	Looping     Stop = "looping"      // the same calls kept giving the same results
 )
 
 // Reply is the outcome of an exchange.
@@ -97,9 +101,16 @@ type Reply struct {
 // Ask runs the exchange that p.Key names to its end. One that has ended gives
 // its recorded Reply, and one that was interrupted carries on: no recorded
 // reply is requested again, and no call that changes anything runs twice.
-// One that a later prompt cut short starts over.
+// One that a later prompt cut short starts over. A new note reopens the latest
+// exchange if it is Finished and has turns left.
 func (a *Agent) Ask(ctx context.Context, c *Conversation, p Prompt) (Reply, error) {
 	for {
+		turnsLeft := c.current.turns < cmp.Or(a.MaxTurns, defaultMaxTurns)
+		if c.ended[p.Key].Stop == Finished && c.current.key == p.Key && turnsLeft {
+			if err := a.hearNotes(c); err != nil {
+				return Reply{}, err
+			}
+		}
 		if reply, ok := c.ended[p.Key]; ok {
 			return reply, nil
 		}
@@ -110,7 +121,7 @@ func (a *Agent) Ask(ctx context.Context, c *Conversation, p Prompt) (Reply, erro
 			err = c.record(entry{Prompt: &p})
 		case len(c.current.calls) > 0:
 			err = a.answerCall(ctx, c)
-		case c.current.turns >= cmp.Or(a.MaxTurns, defaultMaxTurns):
+		case !turnsLeft:
 			err = c.commit(entry{Stop: TurnLimit})
 		default:
 			err = a.takeTurn(ctx, c)
@@ -123,15 +134,7 @@ func (a *Agent) Ask(ctx context.Context, c *Conversation, p Prompt) (Reply, erro
 
 // takeTurn records the model's next reply, or else a trim that makes room for it.
 func (a *Agent) takeTurn(ctx context.Context, c *Conversation) error {
-	if err := a.makeRoom(c); err != nil {
-		return err
-	}
-	response, err := a.request(ctx, &llm.Request{
-		Model:        a.Model,
-		Instructions: a.Instructions,
-		Input:        c.history.items(),
-		Tools:        a.definitions(),
-	})
+	response, err := a.request(ctx, c)
 	if failure, ok := errors.AsType[*llm.Error](err); ok && failure.Kind == llm.ContextOverflow {
 		return c.shrinkOr(err)
 	}

@@ -21,11 +21,11 @@ const (
 // history is what the model is shown. It starts with a prompt.
 type history []turn
 
-// turn is a prompt, or a reply with the results of its calls. Turns are kept or
-// dropped whole, so no call loses its result.
+// turn is a prompt, a note, or a reply with the results of its calls. Turns are
+// kept or dropped whole, so no call loses its result.
 type turn struct {
-	prompt bool
-	items  []llm.Item
+	prompt, note bool
+	items        []llm.Item
 	// gap is whether turns after this one were dropped.
 	gap bool
 }
@@ -34,8 +34,8 @@ type turn struct {
 type trim struct {
 	// Clear reduces the results and arguments of this many turns, oldest first, to stubs.
 	Clear int `json:"clear,omitempty"`
-	// Drop removes this many turns, oldest first, except the first prompt and
-	// the prompt that the remaining replies answer.
+	// Drop removes this many turns, oldest first, except notes, the first prompt
+	// and the prompt that the remaining replies answer.
 	Drop int `json:"drop,omitempty"`
 	// Cap, unless 0, is the most bytes left of any evidence, result, argument or reply.
 	Cap int `json:"cap,omitempty"`
@@ -72,6 +72,16 @@ func (h history) size() int {
 	return size
 }
 
+// oldTurns counts those before the latest prompt or reply. Notes after it do
+// not make it old: the model has yet to see its results.
+func (h history) oldTurns() int {
+	latest := len(h) - 1
+	for h[latest].note {
+		latest--
+	}
+	return latest
+}
+
 // trimmed returns a shorter copy of h.
 func (h history) trimmed(how trim) history {
 	answered := 0
@@ -82,7 +92,7 @@ func (h history) trimmed(how trim) history {
 	}
 	var kept history
 	for i, t := range h {
-		if i < how.Drop && i != 0 && i != answered {
+		if i < how.Drop && i != 0 && i != answered && !t.note {
 			kept[len(kept)-1].gap = true
 			continue
 		}

@@ -20,11 +20,15 @@ const (
 	activityBytes = 200
 )
 
-// request gets one reply, waiting out an outage for up to OutageWait.
-func (a *Agent) request(ctx context.Context, req *llm.Request) (*llm.Response, error) {
+// request gets one reply, waiting out an outage or a quota for up to OutageWait.
+func (a *Agent) request(ctx context.Context, c *Conversation) (*llm.Response, error) {
 	pauses := backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 2, RandomizationFactor: 0.2}
 	var giveUp time.Time
 	for {
+		req, err := a.compose(c)
+		if err != nil {
+			return nil, err
+		}
 		a.report(Thinking, "")
 		response, err := a.try(ctx, req)
 		if err == nil {
@@ -34,10 +38,10 @@ func (a *Agent) request(ctx context.Context, req *llm.Request) (*llm.Response, e
 			return nil, ctx.Err()
 		}
 		failure, ok := errors.AsType[*llm.Error](err)
-		if !ok || !failure.Retryable() {
+		if !ok || !passesWithTime(failure) {
 			return nil, err
 		}
-		a.heard = a.heard || failure.Kind == llm.RateLimited
+		a.heard = a.heard || failure.Kind == llm.RateLimited || failure.Kind == llm.Quota
 		if !a.heard && !a.Answered || a.OutageWait <= 0 {
 			return nil, err
 		}
@@ -60,6 +64,21 @@ func (a *Agent) request(ctx context.Context, req *llm.Request) (*llm.Response, e
 			return nil, ctx.Err()
 		}
 	}
+}
+
+func passesWithTime(failure *llm.Error) bool {
+	return failure.Retryable() || failure.Kind == llm.Quota && failure.RetryAfter > 0
+}
+
+// compose builds a request anew for each try, since a note may come during a wait.
+func (a *Agent) compose(c *Conversation) (*llm.Request, error) {
+	if err := a.hearNotes(c); err != nil {
+		return nil, err
+	}
+	if err := a.makeRoom(c); err != nil {
+		return nil, err
+	}
+	return &llm.Request{Model: a.Model, Instructions: a.Instructions, Input: c.history.items(), Tools: a.definitions()}, nil
 }
 
 // try makes one request, and takes any event as a sign of life.

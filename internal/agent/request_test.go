@@ -24,6 +24,10 @@ func limited(wait time.Duration) step {
 	return step{err: &llm.Error{Kind: llm.RateLimited, Message: "slow down", RetryAfter: wait}}
 }
 
+func spent(reset time.Duration) step {
+	return step{err: &llm.Error{Kind: llm.Quota, Message: "quota spent", RetryAfter: reset}}
+}
+
 func TestWhichFailuresAreWaitedOut(t *testing.T) {
 	down, cut, done := fails(llm.Unavailable), fails(llm.Unavailable), says("done")
 	cut.cut = true
@@ -33,16 +37,19 @@ func TestWhichFailuresAreWaitedOut(t *testing.T) {
 		script   []step
 		want     llm.ErrorKind
 	}{
-		"never answered":          {false, []step{down}, llm.Unavailable},
-		"answered earlier":        {true, []step{down, down, done}, ""},
-		"answered this agent":     {false, []step{calls(call("none", "")), down, done}, ""},
-		"cut stream":              {false, []step{cut, down, done}, ""},
-		"rate limit":              {false, []step{limited(0), down, done}, ""},
-		"each outage has its own": {true, slices.Concat(outage, []step{calls(call("none", ""))}, outage, []step{done}), ""},
-		"asked to wait too long":  {true, []step{limited(time.Hour)}, llm.RateLimited},
-		"refused key":             {true, []step{fails(llm.Auth)}, llm.Auth},
-		"spent quota":             {true, []step{down, fails(llm.Quota)}, llm.Quota},
-		"invalid request":         {true, []step{fails(llm.InvalidRequest)}, llm.InvalidRequest},
+		"never answered":            {false, []step{down}, llm.Unavailable},
+		"answered earlier":          {true, []step{down, down, done}, ""},
+		"answered this agent":       {false, []step{calls(call("none", "")), down, done}, ""},
+		"cut stream":                {false, []step{cut, down, done}, ""},
+		"rate limit":                {false, []step{limited(0), down, done}, ""},
+		"each outage has its own":   {true, slices.Concat(outage, []step{calls(call("none", ""))}, outage, []step{done}), ""},
+		"asked to wait too long":    {true, []step{limited(time.Hour)}, llm.RateLimited},
+		"refused key":               {true, []step{fails(llm.Auth)}, llm.Auth},
+		"spent quota":               {true, []step{down, fails(llm.Quota)}, llm.Quota},
+		"quota that resets soon":    {false, []step{spent(5 * time.Minute), done}, ""},
+		"quota that resets late":    {true, []step{spent(time.Hour)}, llm.Quota},
+		"reset beyond what is left": {true, []step{spent(4 * time.Minute), spent(4 * time.Minute)}, llm.Quota},
+		"invalid request":           {true, []step{fails(llm.InvalidRequest)}, llm.InvalidRequest},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -24,6 +24,8 @@ type state struct {
 	history history
 	current exchange
 	ended   map[string]Reply
+	// notes has the keys of those that were heard.
+	notes map[string]bool
 	// The provider last counted this many tokens in a request whose history had this many bytes.
 	counted struct{ tokens, bytes int }
 }
@@ -39,6 +41,7 @@ type exchange struct {
 	cuts int
 	// lastCut is the usage of the latest reply, if it was cut off and nothing was trimmed since.
 	lastCut *llm.Usage
+	cycles  cycles
 }
 
 func (s *state) apply(e entry) error {
@@ -52,7 +55,9 @@ func (s *state) apply(e entry) error {
 	case e.Start != nil && s.awaits(e.Start.CallID):
 		s.current.started = true
 	case e.Result != nil && s.awaits(e.Result.CallID):
-		s.answer(e.Result.Text)
+		s.applyResult(e.Result.Text)
+	case e.Note != nil && len(s.current.calls) == 0:
+		s.applyNote(*e.Note)
 	case e.Trim != nil:
 		s.history, s.current.lastCut = s.history.trimmed(*e.Trim), nil
 	case e.Stop != "":
@@ -65,6 +70,15 @@ func (s *state) apply(e entry) error {
 
 func (s *state) awaits(callID string) bool {
 	return len(s.current.calls) > 0 && s.current.calls[0].CallID == callID
+}
+
+func (s *state) applyResult(text string) {
+	x := &s.current
+	text, looping := x.cycles.watch(x.calls[0], text, x.turns)
+	s.answer(text)
+	if looping {
+		s.ended[x.key] = Reply{Stop: Looping}
+	}
 }
 
 func (s *state) answer(text string) {

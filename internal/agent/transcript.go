@@ -22,6 +22,7 @@ type entry struct {
 	Reply  *llm.Response `json:"reply,omitempty"`
 	Start  *start        `json:"start,omitempty"`
 	Result *result       `json:"result,omitempty"`
+	Note   *Note         `json:"note,omitempty"`
 	Trim   *trim         `json:"trim,omitempty"`
 	// Stop ends an exchange that no reply has ended.
 	Stop Stop `json:"stop,omitempty"`
@@ -58,7 +59,7 @@ func Open(path string) (*Conversation, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open transcript: %w", err)
 	}
-	c := &Conversation{file: file, state: state{ended: map[string]Reply{}}}
+	c := &Conversation{file: file, state: state{ended: map[string]Reply{}, notes: map[string]bool{}}}
 	if err := c.load(); err != nil {
 		_ = file.Close()
 		return nil, fmt.Errorf("read transcript %s: %w", path, err)

@@ -73,7 +73,7 @@ func (c *Conversation) shrinkOr(err error) error {
 
 // leastSize is the size of what no trim removes.
 func (h history) leastSize() int {
-	old := len(h) - 1
+	old := h.oldTurns()
 	return h.trimmed(trim{Clear: old, Drop: old, Cap: smallestCap}).size()
 }
 
@@ -81,7 +81,7 @@ func (h history) leastSize() int {
 // and reports whether it shortens anything. Every trim empties the provider's
 // cache, so a few big ones are cheaper than many small ones.
 func (h history) plan(room int) (trim, bool) {
-	least, old := h.leastSize(), len(h)-1
+	least, old := h.leastSize(), h.oldTurns()
 	target := max(least, (least+room)/2)
 	fits := func(how trim) bool { return h.trimmed(how).size() <= target }
 

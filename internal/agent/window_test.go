@@ -12,11 +12,11 @@ import (
 
 var bulk = strings.Repeat("汉字 and more text\n", 400)
 
-// reads scripts n turns that each add 8 KB.
+// reads scripts n turns that each add 8 KB, and that differ enough to be no cycle.
 func (f *fixture) reads(n int) {
 	f.write("bulk", bulk)
-	for range n {
-		f.script = append(f.script, calls(call("read_file", args{"path": "bulk"})))
+	for i := range n {
+		f.script = append(f.script, calls(call("read_file", args{"path": "bulk", "limit": 1000 + i})))
 	}
 }
 
