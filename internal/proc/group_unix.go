@@ -16,6 +16,8 @@ import (
 type group struct {
 	// id is the shell's pid, and so the id of its session and process group.
 	id int
+	// watchdog, unless nil, is told all that is known here.
+	watchdog *Watchdog
 
 	mu     sync.Mutex
 	exited bool
@@ -24,27 +26,27 @@ type group struct {
 	witnesses []identity
 }
 
-func startGroup(shell *exec.Cmd) (*group, error) {
+func startGroup(shell *exec.Cmd, watchdog *Watchdog) (*group, error) {
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := shell.Start(); err != nil {
 		return nil, err
 	}
-	return &group{id: shell.Process.Pid}, nil
+	g := &group{id: shell.Process.Pid, watchdog: watchdog}
+	if leader, ok := inspect(g.id); ok {
+		watchdog.tell(g.id, true, leader.identity)
+	}
+	return g, nil
 }
 
-// shellExited notes who is left. Usually nobody is, which takes one system call to learn.
+// shellExited notes who is left.
 func (g *group) shellExited() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.exited = true
-	if syscall.Kill(-g.id, 0) != nil {
-		return
+	for p := range processes(func(session int) bool { return session == g.id }) {
+		g.witnesses = append(g.witnesses, p.identity)
 	}
-	for p := range processes() {
-		if p.session == g.id {
-			g.witnesses = append(g.witnesses, p.identity)
-		}
-	}
+	g.watchdog.tell(g.id, false, g.witnesses...)
 }
 
 func (g *group) state() (running bool, witnesses []identity) {

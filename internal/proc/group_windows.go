@@ -19,7 +19,7 @@ type group struct {
 	job windows.Handle
 }
 
-func startGroup(shell *exec.Cmd) (*group, error) {
+func startGroup(shell *exec.Cmd, _ *Watchdog) (*group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -57,6 +56,9 @@ type Result struct {
 type Scope struct {
 	env    []string
 	marker string
+	// Either may be nil.
+	watchdog *Watchdog
+	sandbox  *Sandbox
 
 	mu   sync.Mutex
 	used bool
@@ -64,26 +66,22 @@ type Scope struct {
 	jobs []*job
 }
 
-// job is one started command.
-type job struct {
-	group  *group
-	output *capture
-	// exited is closed once shell.ProcessState is set.
-	exited chan struct{}
-	shell  *exec.Cmd
-}
-
 // NewScope returns a scope whose commands get env as their whole environment.
 func NewScope(env []string) *Scope {
-	marker := markerPrefix + rand.Text() + "=1"
-	// An outer scope must find our commands even if env was filtered.
-	outer := slices.DeleteFunc(os.Environ(), func(v string) bool { return !strings.HasPrefix(v, markerPrefix) })
-	return &Scope{env: slices.Concat(env, unattended, outer, []string{marker}), marker: marker}
+	marker := newMarker()
+	return &Scope{env: slices.Concat(env, unattended, outerMarkers(), []string{marker}), marker: marker}
+}
+
+func newMarker() string { return markerPrefix + rand.Text() + "=1" }
+
+// outerMarkers go to every child, so that a scope around us finds it.
+func outerMarkers() []string {
+	return slices.DeleteFunc(os.Environ(), func(v string) bool { return !strings.HasPrefix(v, markerPrefix) })
 }
 
 // Run returns when the command's shell exits; what it put in the background
 // lives until Close. A timeout or a cancelled ctx ends this command's processes
-// and no others. The error is ctx's, or says why the shell could not start.
+// and no others. The error is ctx's, or says why the shell or its sandbox could not start.
 func (s *Scope) Run(ctx context.Context, c Command) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{ExitCode: -1}, err
@@ -114,6 +112,12 @@ func (s *Scope) Run(ctx context.Context, c Command) (Result, error) {
 		s.forget(j)
 	}
 	result.Output, result.Duration = output, time.Since(began)
+	if j.status != nil {
+		defer j.status.Close()
+		if failure := setupFailure(j.status, result); failure != nil {
+			return Result{ExitCode: -1}, failure
+		}
+	}
 	return result, err
 }
 
@@ -124,30 +128,12 @@ func (s *Scope) start(c Command) (*job, error) {
 			return nil, fmt.Errorf("cannot run a command in %s: no such folder", c.Dir)
 		}
 	}
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, fmt.Errorf("start sh: %w", err)
-	}
-	defer w.Close()
-	shell := exec.Command("sh", "-c", c.Script)
-	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = c.Dir, s.env, w, w
-
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	g, err := startGroup(shell)
+	j, err := s.startJob(c)
 	if err != nil {
-		_ = r.Close()
 		return nil, fmt.Errorf("start sh: %w", err)
 	}
-	if c.MaxOutput <= 0 {
-		c.MaxOutput = defaultMaxOutput
-	}
-	j := &job{group: g, output: startCapture(r, c.MaxOutput), exited: make(chan struct{}), shell: shell}
-	go func() {
-		_ = shell.Wait() // ProcessState says the same.
-		g.shellExited()
-		close(j.exited)
-	}()
 	s.used, s.jobs = true, append(s.jobs, j)
 	return j, nil
 }
@@ -159,11 +145,6 @@ func (s *Scope) forget(j *job) {
 		s.jobs = slices.Delete(s.jobs, i, i+1)
 		j.release()
 	}
-}
-
-func (j *job) release() {
-	j.group.release()
-	j.output.close()
 }
 
 // Close ends everything that the scope's commands started and returns once it

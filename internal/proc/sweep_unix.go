@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // killWait bounds the wait for a process that SIGKILL does not end, such as
@@ -40,12 +42,12 @@ type sweep struct {
 	known  map[identity]bool
 	// sessions has the groups' ids, with true for those shown to be still ours.
 	sessions map[int]bool
+	// skipped are sessions that are not worth a look.
+	skipped []int
 }
 
-// endAll asks the groups' processes and all that carry marker to stop, kills
-// those that do not, and returns when they are gone.
-func endAll(groups []*group, marker string) {
-	s := sweep{marker: marker, known: map[identity]bool{}, sessions: map[int]bool{}}
+func newSweep(groups []*group, marker string) *sweep {
+	s := &sweep{marker: marker, known: map[identity]bool{}, sessions: map[int]bool{}}
 	for _, g := range groups {
 		running, witnesses := g.state()
 		s.sessions[g.id] = s.sessions[g.id] || running
@@ -53,13 +55,28 @@ func endAll(groups []*group, marker string) {
 			s.known[id] = true
 		}
 	}
+	return s
+}
+
+// endAll asks the groups' processes and all that carry marker to stop, kills
+// those that do not, and returns when they are gone.
+func endAll(groups []*group, marker string) {
+	s := newSweep(groups, marker)
+	// Kernel threads have no session, and commands leave ours.
+	own, _ := unix.Getsid(0)
+	s.skipped = []int{0, own}
+	s.end(syscall.SIGTERM, grace)
+}
+
+// end sends first, then SIGKILL once patience has run out, and returns when all are gone.
+func (s *sweep) end(first syscall.Signal, patience time.Duration) {
 	found := s.find()
-	s.signal(found, syscall.SIGTERM)
+	s.signal(found, first)
 	asked := time.Now()
-	for pause := time.Millisecond; len(found) > 0 && time.Since(asked) < grace+killWait; pause = min(2*pause, 25*time.Millisecond) {
+	for pause := time.Millisecond; len(found) > 0 && time.Since(asked) < patience+killWait; pause = min(2*pause, 25*time.Millisecond) {
 		time.Sleep(pause)
 		found = s.find()
-		if time.Since(asked) >= grace {
+		if time.Since(asked) >= patience {
 			s.signal(found, syscall.SIGKILL)
 		}
 	}
@@ -77,7 +94,7 @@ func (s *sweep) find() []process {
 			s.sessions[p.session] = true
 		}
 	}
-	for p := range processes() {
+	for p := range processes(func(session int) bool { return !slices.Contains(s.skipped, session) }) {
 		switch {
 		case p.started < ownStart() || p.pid == os.Getpid():
 		case s.known[p.identity] || s.sessions[p.session] || s.marker != "" && hasEnv(p.pid, s.marker):

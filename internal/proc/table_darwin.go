@@ -11,12 +11,12 @@ import (
 // zombie is SZOMB in sys/proc.h.
 const zombie = 5
 
-// processes lists the user's live processes, from where ps gets them.
-func processes() iter.Seq[process] {
+// processes lists the user's live processes in the wanted sessions, from where ps gets them.
+func processes(wanted func(session int) bool) iter.Seq[process] {
 	return func(yield func(process) bool) {
 		table, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Geteuid())
 		for i := range table {
-			if p, ok := describe(&table[i]); ok && !yield(p) {
+			if p, ok := describe(&table[i]); ok && wanted(p.session) && !yield(p) {
 				return
 			}
 		}

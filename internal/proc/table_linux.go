@@ -12,13 +12,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// processes lists the live processes that could be a command's. It looks again
+// processes lists the live processes in the wanted sessions. It looks again
 // for newcomers, because a daemon forks and exits, and could slip between the
 // listing and the reading.
-func processes() iter.Seq[process] {
+func processes(wanted func(session int) bool) iter.Seq[process] {
 	return func(yield func(process) bool) {
 		seen := map[int]bool{}
-		own, _ := unix.Getsid(0)
 		for range 4 {
 			before := len(seen)
 			for _, name := range procEntries() {
@@ -27,8 +26,8 @@ func processes() iter.Seq[process] {
 					continue
 				}
 				seen[pid] = true
-				// Far cheaper than reading /proc: kernel threads have no session, and commands leave ours.
-				if session, _ := unix.Getsid(pid); session == 0 || session == own {
+				// Far cheaper than reading /proc.
+				if session, err := unix.Getsid(pid); err == nil && !wanted(session) {
 					continue
 				}
 				if p, ok := inspect(pid); ok && !yield(p) {
