@@ -43,7 +43,7 @@ func TestEveryBuiltinLoads(t *testing.T) {
 	}
 	checkEqual(t, len(sources), len(glob(t, "builtin/*.yaml")))
 	for _, source := range sources {
-		w, err := source.Load()
+		w, err := Library{}.Load(source)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -99,13 +99,13 @@ func TestAnUnknownNameGetsASuggestionAndTheAvailableNames(t *testing.T) {
 
 func TestABrokenFileDoesNotGiveWayToTheBuiltin(t *testing.T) {
 	enterFolderWith(t, map[string]string{"first/tdd.yaml": "steps: []"})
-	_, err := mustFind(t, "tdd").Load()
+	_, err := library.Load(mustFind(t, "tdd"))
 	checkPositioned(t, err)
 
 	if err := os.Symlink("gone.yaml", "first/loop.yaml"); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := mustFind(t, "loop").Load(); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := library.Load(mustFind(t, "loop")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a broken link gave %v", err)
 	}
 }

@@ -36,8 +36,10 @@ func checkSurvivesJSON(t *testing.T, w *Workflow) {
 	if len(frozen) > yamlfile.MaxSize {
 		return
 	}
+	withoutChildren := *w
+	withoutChildren.Children = nil
 	again, err := Parse("frozen.json", frozen)
-	if err != nil || !reflect.DeepEqual(again, w) {
+	if err != nil || !reflect.DeepEqual(again, &withoutChildren) {
 		t.Fatalf("%s\nread back as %+v, %v", frozen, again, err)
 	}
 }
@@ -189,6 +191,7 @@ func TestAHugeWorkflowThatIsWrongThroughoutGetsAShortReport(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(everyKey))
+	f.Add([]byte(judged))
 	for _, file := range append(glob(f, "testdata/bad/*.yaml"), glob(f, "builtin/*.yaml")...) {
 		f.Add(readFile(f, file))
 	}

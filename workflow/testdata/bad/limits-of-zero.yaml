@@ -1,0 +1,2 @@
+budget: {time: 8, tokens: 0, cost: 0}
+steps: [{id: a, do: Work}]

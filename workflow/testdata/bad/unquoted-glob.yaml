@@ -1,0 +1,4 @@
+steps:
+  - id: a
+    do: Work
+    protect: *.go
