@@ -27,7 +27,7 @@ var noHooks = []string{"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=f
 // language that we recognise.
 var unattended = []string{
 	"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never",
-	"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "LC_ALL=C",
+	"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "LANGUAGE=en",
 }
 
 // git is a way to run git.
