@@ -12,11 +12,11 @@ import (
 
 // calling returns a workflow whose steps call the names, one on each line from the second.
 func calling(names ...string) string {
-	src := "steps:\n"
+	src := []byte("steps:\n")
 	for i, name := range names {
-		src += fmt.Sprintf("- {id: s%d, workflow: %s}\n", i, name)
+		src = fmt.Appendf(src, "- {id: s%d, workflow: %s}\n", i, name)
 	}
-	return src
+	return string(src)
 }
 
 func mustLoad(t *testing.T, name string) *Workflow {

@@ -61,11 +61,12 @@ func readVoter(v yamlfile.Value) Voter {
 		o := v.Object(voterSchema)
 		check, voter.Verifier = o.Get("check"), readVerifier(o)
 	}
-	if check.Blank() {
+	switch {
+	case check.Blank():
 		check.Fail("the voter has no check", "say what it should judge, as in `- check: Every error is handled`")
-	} else if !check.IsString() {
+	case !check.IsString():
 		check.Mismatch("text", "say in words what this voter should judge, quoted if they hold `: `")
-	} else {
+	default:
 		voter.Check = check.Text()
 	}
 	return voter

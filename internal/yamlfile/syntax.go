@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"fmt"
 	"regexp"
 	"sort"
 	"strconv"
@@ -53,6 +54,7 @@ var causes = []cause{
 	explain(`alphabetic or numeric`, unquoted+`(?:^|[\s\[,])(\*)`, "YAML takes a leading `*` for an alias", `put the value in quotes, as in "**/*.go"`),
 	explain(`escape|hexdecimal`, `(\\[^"\\nt]|$)`, "a backslash inside double quotes starts an escape, and this is not one", "use single quotes, or double the backslash"),
 	explain(`end of stream`, `(["']|$)`, "a quote is never closed", "close it, or write `|` and start the text on the next line"),
+	explain(``, "^(```)", "a Markdown fence is not YAML", "remove the lines of backticks around the text"),
 	explain(``, `^[ -]*(\t)`, "the line is indented with a tab", "YAML allows only spaces for indentation: replace the tabs"),
 	explain(``, valueStart+`(\{\{)`, unquotedPlaceholder, quoteHint),
 	explain(`expected ','`, unquoted+`(\{\{)`, unquotedPlaceholder, quoteHint),
@@ -65,12 +67,34 @@ var causes = []cause{
 	explain(`expected key|expected '-'|sequence entries|document start`, anywhere, "the line does not fit the indentation above it", indentHint),
 }
 
+// lookalike finds a no-break or wide space, or a wide colon, around a key.
+var lookalike = regexp.MustCompile(`^[ -]*(?:\w+:)?([\x{A0}\x{3000}])|^[ -]*\w+(：)`)
+
+// reportLookalike also tries the line above, which YAML read as the start of a longer text.
+func (f *File) reportLookalike(failing int) bool {
+	for _, number := range []int{failing - 1, failing} {
+		line := f.line(number)
+		if match := lookalike.FindStringSubmatchIndex(line); match != nil {
+			at := max(match[2], match[4])
+			char, _ := utf8.DecodeRuneInString(line[at:])
+			f.report(position{number, utf8.RuneCountInString(line[:at]) + 1},
+				fmt.Sprintf("this character, %U, only looks like a space or a colon", char), "write a key with a plain colon and plain spaces")
+			return true
+		}
+	}
+	return false
+}
+
 // reportSyntax puts the library's complaint in the writer's terms.
 func (f *File) reportSyntax(text string, err error) {
 	parts := libraryError.FindStringSubmatch(err.Error())
 	near, _ := strconv.Atoi(parts[1])
 	number, complaint := failingLine(text, err, max(near, 1)), parts[2]
 
+	missedKey := strings.Contains(complaint, "mapping values") || strings.Contains(complaint, "expected ':'")
+	if missedKey && f.reportLookalike(number) {
+		return
+	}
 	line := f.line(number)
 	for _, c := range causes {
 		if !c.complaint.MatchString(complaint) {

@@ -1,0 +1,3 @@
+```yaml
+steps: [{id: a, do: Work}]
+```

@@ -1,0 +1,2 @@
+description: Pasted
+steps: [{id: a, do: Work}]

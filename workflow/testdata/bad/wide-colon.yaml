@@ -1,0 +1,4 @@
+steps:
+  - id: a
+    do：写设计
+    check: Good
