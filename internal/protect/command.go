@@ -44,8 +44,8 @@ func (c *command) read(text, dir string) {
 		case strings.HasSuffix(words[0], "sh") && len(words) > 2 && words[1] == "-c":
 			c.read(words[2], dir)
 		default:
-			// A program that the command itself builds is no script.
-			if strings.Contains(words[0], "/") && path.Ext(words[0]) != ".out" && !strings.Contains(text, "-o "+path.Clean(words[0])) {
+			isBuilt := c.uses("make", "cmake", "cc", "gcc", "g++", "clang", "go", "rustc") && isOneOf(path.Ext(words[0]), "", ".out", ".test")
+			if strings.Contains(words[0], "/") && !isBuilt {
 				c.files = append(c.files, path.Join(dir, words[0]))
 			}
 			c.readCall(strings.Replace(path.Base(words[0]), "gmake", "make", 1), words[1:], dir)
@@ -69,7 +69,8 @@ func (c *command) readCall(program string, args []string, dir string) {
 		case flag == "--config", flag == "-c" && path.Ext(arg) == ".ini":
 			c.files = append(c.files, path.Join(dir, arg))
 		case flag == "-m":
-			wantsScript, c.goals[arg] = false, c.goals[arg]
+			// To Python, a module is one more program.
+			wantsScript, c.goals[arg] = false, nil
 		case strings.HasPrefix(arg, "-"), strings.ContainsAny(arg, "=<>$"), strings.Trim(arg, "0123456789") == "":
 		case wantsScript && strings.ContainsAny(arg, "./"):
 			c.files, wantsScript = append(c.files, path.Join(dir, arg)), false

@@ -1,6 +1,7 @@
 package protect
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -14,17 +15,17 @@ var (
 	sourceFile = lazyRegexp(`^\w[\w/.-]*\.(?:[cho]|cc|cpp|hpp|go|rs)$`)
 )
 
-// maxConditions bounds the nesting that is remembered, to keep time linear.
+// maxConditions bounds the nesting that each line repeats, to keep time linear.
 const maxConditions = 16
 
 func parseMakefile(text string) []statement {
 	var statements []statement
 	var conditions []string
 	values := map[string]string{}
-	rule, inDefine := -1, false
+	inRule, inDefine, strayEndif := false, false, false
 	for at, line := range logicalLines(text) {
 		around := conditions[:min(len(conditions), maxConditions)]
-		isBody := inDefine || rule >= 0 && strings.HasPrefix(line, "\t")
+		isBody := inDefine || inRule && strings.HasPrefix(line, "\t")
 		if !isBody {
 			line = makeComment().ReplaceAllString(line, "$1")
 		}
@@ -36,12 +37,13 @@ func parseMakefile(text string) []statement {
 			s.extend(at, line, words, around)
 			inDefine = inDefine && words[0] != "endef"
 		case isOneOf(words[0], "ifeq", "ifneq", "ifdef", "ifndef") || strings.HasPrefix(words[0], "ifeq(") || strings.HasPrefix(words[0], "ifneq("):
-			conditions = append(conditions, strings.Join(words, " "))
+			conditions = append(conditions, bounded(strings.Join(words, " ")))
 		case words[0] == "else" && len(conditions) > 0:
-			last := conditions[len(conditions)-1]
-			conditions[len(conditions)-1] = strings.Join(words, " ") + " after " + last[:min(len(last), 200)]
+			conditions[len(conditions)-1] = bounded(conditions[len(conditions)-1] + " " + strings.Join(words, " "))
 		case words[0] == "endif" && len(conditions) > 0:
 			conditions = conditions[:len(conditions)-1]
+		case words[0] == "endif":
+			strayEndif = true
 		default:
 			s, opensDefine := parseMakeLine(words, values)
 			s.start = at.start
@@ -49,11 +51,12 @@ func parseMakefile(text string) []statement {
 			s.extend(at, line, slices.DeleteFunc(words, func(word string) bool {
 				return sourceFile().MatchString(word) && !strings.Contains(word, "test")
 			}), around)
-			if rule, inDefine = -1, opensDefine; s.isRecipe {
-				rule = len(statements)
-			}
-			statements = append(statements, s)
+			statements, inRule, inDefine = append(statements, s), s.isRecipe, opensDefine
 		}
+	}
+	if strayEndif || len(conditions) > 0 {
+		// Putting a recipe back must not leave half a conditional behind.
+		statements = append(statements, statement{span: span{len(text), len(text)}, names: everyRecipe[:1], text: []string{"unbalanced"}})
 	}
 	return statements
 }
@@ -109,7 +112,7 @@ func (s *statement) extend(at span, line string, words, conditions []string) {
 }
 
 // logicalLines joins the lines that end in a backslash to the next.
-func logicalLines(text string) func(yield func(span, string) bool) {
+func logicalLines(text string) iter.Seq2[span, string] {
 	return func(yield func(span, string) bool) {
 		start, pieces := 0, []string(nil)
 		for at, line := range lines(text) {

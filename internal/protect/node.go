@@ -169,7 +169,3 @@ func readViteConfig(text string) (parts, error) {
 	}
 	return found, nil
 }
-
-func isOneOf(word string, choices ...string) bool {
-	return slices.Contains(choices, word)
-}

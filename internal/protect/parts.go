@@ -1,13 +1,11 @@
 package protect
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A reader finds the protected parts of a file's text.
@@ -108,47 +106,6 @@ func splice(keys []string, was, now parts, oldText, newText string) (text string
 		done = max(done, e.end)
 	}
 	return out.String() + newText[done:], true
-}
-
-// lines yields each line's place, and its text without the line ending.
-func lines(text string) func(yield func(span, string) bool) {
-	return func(yield func(span, string) bool) {
-		at := span{}
-		for line := range strings.Lines(text) {
-			at = span{at.end, at.end + len(line)}
-			if !yield(at, strings.TrimRight(line, "\r\n")) {
-				return
-			}
-		}
-	}
-}
-
-// reach returns the names given and all that they lead to.
-func reach(names []string, next func(name string) []string) map[string]bool {
-	seen := map[string]bool{}
-	for queue := slices.Clone(names); len(queue) > 0; queue = queue[1:] {
-		if name := queue[0]; !seen[name] {
-			seen[name] = true
-			queue = append(queue, next(name)...)
-		}
-	}
-	return seen
-}
-
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
-func withoutBOM(text []byte) string {
-	return string(bytes.TrimPrefix(text, []byte("\uFEFF")))
-}
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // matchedParts protects the matches of a pattern, white space aside.

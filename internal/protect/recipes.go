@@ -24,21 +24,21 @@ var everyRecipe = strings.Fields(`directives SHELL .SHELLFLAGS MAKE MAKEFLAGS GN
 	PYTHONOPTIMIZE PYTEST_ADDOPTS PYTEST_PLUGINS RUSTFLAGS RUSTC RUSTC_WRAPPER`)
 
 func (r Rules) makeReader(cmd command, file, before string) reader {
-	var includers string
+	var includers []string
 	if path.Ext(file) == ".mk" && r.Before != nil {
 		for _, dir := range cmd.dirs {
-			includers += withoutBOM(r.Before(path.Join(dir, "Makefile"))) + "\n"
+			includers = append(includers, withoutBOM(r.Before(path.Join(dir, "Makefile"))))
 		}
 	} else if before == "" && path.Ext(file) != ".mk" && !slices.Contains(cmd.dirs, path.Dir(file)) {
 		// A new folder's Makefile had no tests to lose.
 		return func(string) (parts, error) { return nil, nil }
 	}
-	return recipeReader(parseMakefile, cmd.goals["make"], before, includers)
+	return recipeReader(parseMakefile, cmd.goals["make"], strings.Join(append(includers, before), "\n"))
 }
 
 // recipeReader protects the goals, and whatever they led to before the edit.
-func recipeReader(parse func(string) []statement, goals []string, before, includers string) reader {
-	statements, usesDefault := parse(includers+before), len(goals) == 0
+func recipeReader(parse func(string) []statement, goals []string, before string) reader {
+	statements, usesDefault := parse(before), len(goals) == 0
 	if usesDefault {
 		goals = []string{".DEFAULT_GOAL", firstRecipe(statements)}
 	}

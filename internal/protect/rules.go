@@ -63,8 +63,9 @@ func (r Rules) Covers(file string) bool {
 // Watches reports whether a file that is not covered may have protected parts,
 // or may be a violation by appearing at all.
 func (r Rules) Watches(file string) bool {
+	r.Before = nil // the path alone decides
 	return r.Tests && !IsCache(file) && !isInstalled(file) && !r.Covers(file) &&
-		(r.intrusion(file) != "" || r.readerFor(file, nil) != nil)
+		(r.intrusion(file, nil) != "" || r.readerFor(file, nil) != nil)
 }
 
 // Mend judges a change to a watched file; nil stands for no file. If what is
@@ -75,7 +76,7 @@ func (r Rules) Mend(file string, before, after []byte) (mended []byte, what stri
 	if !r.Watches(file) || (before == nil) == (after == nil) && bytes.Equal(before, after) {
 		return after, ""
 	}
-	if what := r.intrusion(file); what != "" && before == nil {
+	if what := r.intrusion(file, after); what != "" && before == nil {
 		return nil, what
 	}
 	if read := r.readerFor(file, before); read != nil {
@@ -85,7 +86,7 @@ func (r Rules) Mend(file string, before, after []byte) (mended []byte, what stri
 }
 
 // intrusion says what is wrong with the file if it is new.
-func (r Rules) intrusion(file string) string {
+func (r Rules) intrusion(file string, content []byte) string {
 	cmd, dir, name := parseCommand(r.Command), path.Dir(file), path.Base(file)
 	switch {
 	case name == "go.mod" && dir != ".":
@@ -98,7 +99,8 @@ func (r Rules) intrusion(file string) string {
 		return "a module that shadows the test runner"
 	case cmd.uses("make") && slices.Contains(cmd.dirs, dir) && (name == "GNUmakefile" || name == "makefile"):
 		return "a file that shadows the Makefile"
-	case slices.Contains(cmd.dirs, dir) && slices.Contains(cmd.goals["make"], name):
+	case slices.Contains(cmd.dirs, dir) && slices.Contains(cmd.goals["make"], name) && !bytes.Contains(content, []byte{0}):
+		// A binary by that name is what the target builds.
 		return "a file that make takes for its finished target"
 	}
 	return ""
@@ -138,7 +140,7 @@ func (r Rules) readerFor(file string, before []byte) reader {
 	case cmd.uses("make") && (matches(name, "{GNUmakefile,makefile,Makefile,*.mk}") || slices.Contains(cmd.recipeFiles, file)):
 		return r.makeReader(cmd, file, old)
 	case cmd.uses("just") && (matches(strings.ToLower(name), "{justfile,.justfile,*.just}") || slices.Contains(cmd.recipeFiles, file)):
-		return recipeReader(parseJustfile, cmd.goals["just"], old, "")
+		return recipeReader(parseJustfile, cmd.goals["just"], old)
 	}
 	return nil
 }

@@ -105,11 +105,11 @@ func (f *rustFile) readItems(from, to int, scope, folder string) {
 			f.add(scope+"|"+f.heading(i, end), start, end).movable = scope == ""
 		case f.shadowsAssertion(i, end):
 			f.add(scope+"|"+f.heading(i, end), start, end).what = "its assertion macros"
-		case f.word(i) == "mod" && f.word(i+2) == ";":
+		case f.word(i) == "mod" && i+3 == end && f.word(i+2) == ";":
 			key := scope + gates + "|declares " + name
 			f.modules[key] = path.Join(folder, name)
 			f.tests.add(key, "its `mod "+name+";`", span{f.tokens[start].start, f.tokens[end-1].end}, name)
-		case f.word(i) == "mod" && f.word(i+2) == "{":
+		case f.word(i) == "mod" && f.word(i+2) == "{" && f.tokens[i+2].next == end:
 			f.readItems(i+3, f.tokens[i+2].next-1, bounded(scope+gates+"mod "+name+" "), path.Join(folder, name))
 		default:
 			for ; i < end; i = f.tokens[i].next {
@@ -120,11 +120,6 @@ func (f *rustFile) readItems(from, to int, scope, folder string) {
 		}
 		i = end
 	}
-}
-
-// bounded keeps keys short, so that time stays linear.
-func bounded(scope string) string {
-	return scope[max(0, len(scope)-1024):]
 }
 
 func (f *rustFile) add(key string, from, to int) *part {
