@@ -77,7 +77,7 @@ func (f *fixture) overwriteLog(dir string, data []byte) {
 func TestTheReportTellsEachAttemptAndKeepsForeignTextAsText(t *testing.T) {
 	f := newRun(t)
 	changes := &engine.Changes{Files: []engine.FileChange{{Status: "A", Path: "a`b|c.go"}}, More: 2}
-	f.result(engine.Event{Type: engine.ModelCall, Model: "m", Usage: &engine.Usage{InputTokens: 100, CachedTokens: 40, OutputTokens: 7}})
+	f.result(engine.Event{Type: engine.ModelCall, Model: "m", Usage: &engine.Usage{Calls: 1, InputTokens: 100, CachedTokens: 40, OutputTokens: 7, CostUSD: new(0.002)}})
 	f.result(engine.Event{Type: engine.DoneDetected, Summary: "It works.", Changes: changes})
 	f.result(engine.Event{Type: engine.VerifyResult, Outcome: engine.Failed, Reason: awkward, Commands: []engine.CommandResult{{Command: "true", ExitCode: 1}}})
 	f.result(engine.Event{Type: engine.DoneDetected, Tree: "t1"})

@@ -4,71 +4,110 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/words"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 // report is written for whoever reviews the run's work in a pull request.
 type report struct {
-	index, sections markdown
-	attempt         attemptReport
+	// attempts is indexed by id. The first holds what came before any.
+	attempts []*attemptReport
+	touched  map[string]bool
+	models   []string
 }
 
 type attemptReport struct {
-	id      int
 	step    string
 	outcome engine.Outcome
-	// began is the run's elapsed time at the attempt's start.
-	began time.Duration
-	usage engine.Usage
-	body  markdown
+	// began and ended are the run's elapsed time at its first and last event.
+	began, ended time.Duration
+	usage        engine.Usage
+	body         markdown
 	// told is the last reason shown, which later events repeat.
 	told string
 }
 
 func writeReport(w io.Writer, reader *Reader) error {
-	var r report
+	r := report{attempts: []*attemptReport{{}}, touched: map[string]bool{}}
 	for event, err := range reader.Events() {
 		if err != nil {
 			return err
 		}
-		if event.Type == engine.StepStart {
-			r.closeAttempt(reader.State())
-			r.attempt = attemptReport{id: event.Attempt, step: event.Step, began: reader.State().Elapsed}
-		}
-		r.attempt.add(event)
+		r.add(event, reader.State())
 	}
-	state := reader.State()
-	r.closeAttempt(state)
-
-	var head markdown
-	head.overview(state)
-	if state.Status == engine.Completed {
-		head.printf("It ended on tree %s.\n", code(state.Tree))
-	}
-	if r.index.Len() > 0 {
-		head.printf("\n## Attempts\n\n| # | Step | Verdict | Time | Tokens in | Tokens out |\n|--:|---|---|--:|--:|--:|\n")
-	}
-	_, err := io.Copy(w, io.MultiReader(&head, &r.index, &r.sections))
+	var m markdown
+	m.overview(reader.State())
+	r.writeSummary(&m, reader.State())
+	r.writeAttempts(&m)
+	_, err := m.WriteTo(w)
 	return err
 }
 
-func (r *report) closeAttempt(s engine.State) {
-	a := &r.attempt
-	if a.id == 0 {
-		return
+func (r *report) add(e engine.Event, s engine.State) {
+	if e.Type == engine.StepStart {
+		r.attempts = append(r.attempts, &attemptReport{step: e.Step, began: s.Elapsed})
 	}
-	verdict := cmp.Or(string(a.outcome), "unfinished")
-	r.index.printf("| %d | %s | %s | %s | %d | %d |\n",
-		a.id, escape(a.step), verdict, words.Duration(s.Elapsed-a.began), a.usage.InputTokens, a.usage.OutputTokens)
-	r.sections.printf("\n### %d. %s: %s\n\n%s\n", a.id, escape(a.step), verdict, strings.TrimSpace(a.body.String()))
+	a := r.attempts[len(r.attempts)-1]
+	if e.Attempt > 0 && e.Attempt < len(r.attempts) {
+		a = r.attempts[e.Attempt]
+	}
+	a.ended = s.Elapsed
+	a.add(e, s)
+	if e.Type == engine.ModelCall && !slices.Contains(r.models, code(e.Model)) {
+		r.models = append(r.models, code(e.Model))
+	}
+	if e.Changes != nil {
+		for _, file := range e.Changes.Files {
+			r.touched[file.Path] = true
+		}
+	}
 }
 
-func (a *attemptReport) add(e engine.Event) {
+func (r *report) writeSummary(m *markdown, s engine.State) {
+	const mostFiles = 50
+	if len(r.models) > 0 {
+		m.printf("Models: %s.\n", strings.Join(r.models, ", "))
+	}
+	if s.Status == engine.Completed {
+		m.printf("To check that this is the tree that passed: %s\n", code("ralphflow verify "+s.Start.Run))
+	}
+	if before := strings.TrimSpace(r.attempts[0].body.String()); before != "" {
+		m.printf("\n%s\n", before)
+	}
+	if files := slices.Sorted(maps.Keys(r.touched)); len(files) > 0 {
+		m.printf("\n## Files touched\n\n")
+		for _, file := range files[:min(len(files), mostFiles)] {
+			m.printf("- %s\n", code(file))
+		}
+		if len(files) > mostFiles {
+			m.printf("- and more\n")
+		}
+	}
+}
+
+func (r *report) writeAttempts(m *markdown) {
+	if len(r.attempts) == 1 {
+		return
+	}
+	verdict := func(a *attemptReport) string { return cmp.Or(escape(string(a.outcome)), "unfinished") }
+	m.printf("\n## Attempts\n\n| # | Step | Verdict | Time | Tokens in | Tokens out | Cost |\n|--:|---|---|--:|--:|--:|--:|\n")
+	for i, a := range r.attempts[1:] {
+		m.printf("| %d | %s | %s | %s | %d | %d | %s |\n", i+1, escape(a.step), verdict(a),
+			words.Duration(a.ended-a.began), a.usage.InputTokens, a.usage.OutputTokens, words.Cost(a.usage))
+	}
+	for i, a := range r.attempts[1:] {
+		m.printf("\n### %d. %s: %s\n\n%s\n", i+1, escape(a.step), verdict(a), strings.TrimSpace(a.body.String()))
+	}
+}
+
+func (a *attemptReport) add(e engine.Event, s engine.State) {
 	switch e.Type {
 	case engine.ModelCall:
 		a.usage = a.usage.Add(*e.Usage)
@@ -84,27 +123,26 @@ func (a *attemptReport) add(e engine.Event) {
 	case engine.VerifyResult:
 		a.commands("Verified with:", e.Commands)
 	case engine.VoteResult:
-		a.tell(fmt.Sprintf("Verifier %s: **%s**", code(e.Model), words.Outcome(e.Outcome)), e.Reason)
+		criterion := s.Step().Jury(workflow.Verifier{})[e.Voter].Check
+		a.tell(fmt.Sprintf("Verifier %s, on “%s”: **%s**", code(e.Model), escape(clip.Line(criterion, 400)), escape(words.Outcome(e.Outcome))), e.Reason)
 	case engine.CheckResult:
 		a.outcome = e.Outcome
 		if e.Outcome == engine.Unverified {
-			a.tell("Nothing checks this step.", "")
-		} else if e.Reason != a.told && e.Reason != "" {
+			a.tell("This passed with no check to prove it.", "")
+		} else if e.Reason != a.told && e.Reason != "" && len(s.Attempt.Votes) == 0 {
 			a.tell("Reason:", e.Reason)
 		}
-	case engine.Notice:
-		a.tell("Note:", e.Reason)
 	case engine.WorkflowPaused:
 		a.tell(words.Pause(e.PauseReason, e.Gate), e.Reason)
-	case engine.WorkflowResumed:
-		a.tell(words.Resume(e.Outcome), e.Reason)
+	case engine.WorkflowCancelled, engine.WorkflowInterrupted:
+		a.tell(fmt.Sprintf("The run was %s.", s.Status), "")
+	default:
 		if e.Outcome == engine.Rejected {
 			a.outcome = e.Outcome
 		}
-	case engine.WorkflowInterrupted:
-		a.tell("Interrupted.", "")
-	case engine.WorkflowCancelled:
-		a.tell("Cancelled.", "")
+		if aside := words.Aside(e); aside != "" {
+			a.tell(escape(aside), e.Reason)
+		}
 	}
 }
 
@@ -125,6 +163,10 @@ func (a *attemptReport) commands(label string, results []engine.CommandResult) {
 		a.body.printf("- %s: %s\n", code(clip.Line(result.Command, 200)), escape(words.CommandResult(result)))
 	}
 	a.body.printf("\n")
+	// Why a command failed as expected is what a reviewer has to judge.
+	if last := results[len(results)-1]; last.OK && (last.Expect == workflow.ExpectFail || label == "Ran:") {
+		a.body.block("", clip.Middle(last.Output, 2000))
+	}
 }
 
 func (a *attemptReport) changes(changes *engine.Changes) {

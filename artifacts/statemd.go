@@ -2,6 +2,7 @@ package artifacts
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 
 	"github.com/adrg/frontmatter"
@@ -25,7 +26,7 @@ type Header struct {
 
 // HeaderOf returns the frontmatter for a state.
 func HeaderOf(s engine.State) Header {
-	return Header{engine.Version, s.Start.Run, s.Start.Workflow, s.Status, s.Attempt.Step, s.Phase(), s.Steps[s.Attempt.Step].FailCount}
+	return Header{engine.Version, s.Start.Run, s.Start.Workflow, s.Status, path.Base(s.Attempt.Step), s.Phase(), s.Steps[s.Attempt.Step].FailCount}
 }
 
 // Finished returns the header of a run that is known to have ended, which is
@@ -62,9 +63,9 @@ func (m *markdown) overview(s engine.State) {
 	if status.Next != "" {
 		m.printf("Next: %s\n\n", code(status.Next))
 	}
-	m.printf("| Step | Status | Attempts | Fail count |\n|---|---|--:|--:|\n")
-	for _, step := range status.Steps {
-		m.printf("| %s | %s | %d | %d |\n", escape(step.ID), step.Status, step.Attempts, step.FailCount)
+	m.printf("| Step | Status | Attempts |\n|---|---|--:|\n")
+	for _, step := range status.AllSteps() {
+		m.printf("| %s | %s | %d |\n", escape(step.ID), step.Status, step.Attempts)
 	}
-	m.printf("\nRun %s: %s, %s.\n", code(status.Run), words.Count(s.Attempt.ID, "attempt"), words.Spent(s.Elapsed, s.Usage))
+	m.printf("\nRun %s: %s, %s.\n", code(status.Run), words.Count(s.Attempts, "attempt"), words.Spent(s.Elapsed, s.Usage))
 }

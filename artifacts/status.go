@@ -2,9 +2,12 @@ package artifacts
 
 import (
 	"cmp"
+	"path"
+	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 // Status is where a run is, why, and what to type next. Its JSON form is that
@@ -39,6 +42,8 @@ type StepStatus struct {
 	Status    string `json:"status"`
 	Attempts  int    `json:"attempts"`
 	FailCount int    `json:"fail_count"`
+	// Steps are those of its sub-workflow, once it has been entered.
+	Steps []StepStatus `json:"steps,omitempty"`
 }
 
 // StatusOf sums up a state.
@@ -46,7 +51,7 @@ func StatusOf(s engine.State) Status {
 	a := s.Attempt
 	status := Status{
 		Run: s.Start.Run, Workflow: s.Start.Workflow, Task: s.Start.Task, Status: s.Status,
-		Step: a.Step, Path: []string{a.Step}, Phase: s.Phase(), FailCount: s.Steps[a.Step].FailCount,
+		Step: path.Base(a.Step), Path: strings.Split(a.Step, "/"), Phase: s.Phase(), FailCount: s.Steps[a.Step].FailCount,
 		Next: s.Next(), ArtifactsDir: DeliverablesDir(s.Start.Run),
 		Usage: s.Usage, ElapsedMS: s.Elapsed.Milliseconds(), Updated: s.Updated,
 	}
@@ -55,14 +60,36 @@ func StatusOf(s engine.State) Status {
 	} else if s.Status != engine.Completed {
 		status.Reason = a.Feedback.Reason
 	}
-	for _, step := range s.Start.Definition.Steps {
-		state := s.Steps[step.ID]
-		word := cmp.Or(string(state.Outcome), "pending")
-		judged := state.Outcome == engine.Passed || state.Outcome == engine.Unverified || state.Outcome == engine.Failed
-		if step.ID == a.Step && !judged {
-			word = string(s.Status)
-		}
-		status.Steps = append(status.Steps, StepStatus{step.ID, word, state.Attempts, state.FailCount})
-	}
+	status.Steps = stepsOf(s, s.Start.Definition, "")
 	return status
+}
+
+func stepsOf(s engine.State, w *workflow.Workflow, prefix string) (steps []StepStatus) {
+	for _, step := range w.Steps {
+		state := s.Steps[prefix+step.ID]
+		status := StepStatus{step.ID, cmp.Or(string(state.Outcome), "pending"), state.Attempts, state.FailCount, nil}
+		judged := state.Outcome.Passes() || state.Outcome == engine.Failed
+		if !judged && strings.HasPrefix(s.Attempt.Step+"/", prefix+step.ID+"/") {
+			status.Status = string(s.Status)
+		}
+		if step.Workflow != "" && state.Attempts > 0 {
+			status.Steps = stepsOf(s, s.Start.Definition.Children[step.Workflow], prefix+step.ID+"/")
+		}
+		steps = append(steps, status)
+	}
+	return steps
+}
+
+// AllSteps lists the steps of every level in order, each with its path as its ID.
+func (s Status) AllSteps() (all []StepStatus) {
+	var add func(steps []StepStatus, prefix string)
+	add = func(steps []StepStatus, prefix string) {
+		for _, step := range steps {
+			step.ID = prefix + step.ID
+			all = append(all, step)
+			add(step.Steps, step.ID+"/")
+		}
+	}
+	add(s.Steps, "")
+	return all
 }

@@ -70,13 +70,14 @@ func (s Store) Newest() (string, error) {
 	return "", ErrNoRun
 }
 
-// Match returns the run with this id, or else all whose ids start with it.
+// Match returns the run with this id, or else all whose ids start with it or
+// have it as their last part.
 func (s Store) Match(prefix string) ([]string, error) {
 	if filepath.IsLocal(prefix) && filepath.Base(prefix) == prefix && s.exists(prefix) {
 		return []string{prefix}, nil
 	}
 	runs, err := s.List()
-	return slices.DeleteFunc(runs, func(run string) bool { return !strings.HasPrefix(run, prefix) }), err
+	return slices.DeleteFunc(runs, func(run string) bool { return !strings.HasPrefix(run, prefix) && !strings.HasSuffix(run, "-"+prefix) }), err
 }
 
 func runsIn(dir string) ([]string, error) {
@@ -117,4 +118,24 @@ func (s Store) State(run string) (engine.State, error) {
 		return engine.State{}, fmt.Errorf("%w: the log of %s is empty", ErrNoRun, run)
 	}
 	return reader.State(), nil
+}
+
+// Overtaken reports whether a run that stopped here in good order has a copy
+// that went further, as after pulling someone else's work on it.
+func (s Store) Overtaken(master engine.State) bool {
+	copied, err := Store{Master: s.Copy, Copy: s.Copy}.State(master.Start.Run)
+	return err == nil && master.Status != engine.Running && copied.Updated.After(master.Updated)
+}
+
+// Yield sets a run's master aside, so that its copy is believed.
+func (s Store) Yield(run string) error {
+	copied, err := Store{Master: s.Copy, Copy: s.Copy}.State(run)
+	master := filepath.Join(s.Master, run)
+	if err != nil || !hasLog(master) {
+		return err
+	}
+	return errors.Join(
+		os.RemoveAll(filepath.Join(master, stateFile)),
+		os.Rename(filepath.Join(master, eventsFile), filepath.Join(master, fmt.Sprintf("replaced-at-%d.jsonl", copied.Seq))),
+	)
 }

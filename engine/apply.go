@@ -14,8 +14,8 @@ func Apply(s State, e Event) (next State, ok bool) {
 	if s.Status.Finished() || (s.Status == "") != (e.Type == WorkflowStart) || !next.apply(e) {
 		return s, false
 	}
-	// The gap before a resume is the time that a crashed run lay dead.
-	if s.Status == Running && e.Type != WorkflowResumed {
+	// A crashed run is still running, but the time that it lay dead was not spent.
+	if s.Status == Running && e.Type != WorkflowResumed && !e.Offline {
 		next.Elapsed += max(e.Time.Sub(s.Updated), 0)
 	}
 	next.Seq, next.Updated = e.Seq, e.Time
@@ -33,11 +33,19 @@ func (s *State) apply(e Event) bool {
 	case WorkflowCancelled:
 		s.Status, s.Hold = Cancelled, Hold{}
 		return true
+	case Steer:
+		s.Notes = append(slices.Clip(s.Notes), Note{Seq: e.Seq, Text: e.Reason})
+		return true
+	case StepReset:
+		s.reset()
+		return true
+	case Rewind:
+		return s.rewind(e)
 	case ModelCall:
 		return s.spend(e)
 	case Notice:
 		return true
-	case StepStart, CheckResult, FailCountIncrement, WorkflowPaused, WorkflowEnd:
+	case StepStart, CheckResult, FailCountIncrement, WorkflowPaused, SubworkflowEnd, WorkflowEnd:
 		return s.decide(e)
 	case RequireResult:
 		return s.take(Require, e, s.required)
@@ -47,6 +55,8 @@ func (s *State) apply(e Event) bool {
 		return s.take(Verify, e, s.verified)
 	case VoteResult:
 		return s.take(Vote, e, s.voted)
+	case Committed:
+		return s.take(Commit, e, func(Event) { s.CommitBase = s.Tree })
 	}
 	return false
 }
@@ -67,6 +77,9 @@ func (s *State) spend(e Event) bool {
 		return false
 	}
 	s.Usage = s.Usage.Add(*e.Usage)
+	if e.Usage.CostUSD != nil {
+		s.KnownCost += *e.Usage.CostUSD
+	}
 	if !slices.Contains(s.Answered, e.Model) {
 		s.Answered = append(slices.Clip(s.Answered), e.Model)
 	}
@@ -91,8 +104,10 @@ func (s *State) decide(e Event) bool {
 	case WorkflowPaused:
 		s.Status, s.Hold = Paused, cmp.Or(s.Hold, s.overBudget())
 		s.observe(e.Tree)
+	case SubworkflowEnd:
+		s.leaveChild()
 	case WorkflowEnd:
-		s.Status = Completed
+		s.Status, s.Committable = Completed, e.Committable
 	}
 	return true
 }
@@ -105,4 +120,13 @@ func (s *State) updateStep(change func(*StepState)) {
 	change(&step)
 	steps[s.Attempt.Step] = step
 	s.Steps = steps
+}
+
+// updateSteps is updateStep for every step that has been entered.
+func (s *State) updateSteps(change func(path string, step *StepState)) {
+	s.Steps = maps.Clone(s.Steps)
+	for path, step := range s.Steps {
+		change(path, &step)
+		s.Steps[path] = step
+	}
 }

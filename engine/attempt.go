@@ -2,27 +2,44 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
-// This file follows one attempt through its stages.
+// This file follows one attempt from its start to its checks, and on from their verdict.
+
+// before is what stands in for an attempt where none has been made yet.
+func before(id int, then Transition) Attempt {
+	return Attempt{ID: id, Step: then.To, Stage: StageOver, Then: then}
+}
 
 func (s *State) begin() {
-	last := s.Attempt
+	last, then := s.Attempt, s.Attempt.Then
+	unpassed := s.Steps[then.To]
+	s.Attempts++
 	s.Attempt = Attempt{
-		ID: last.ID + 1, Step: last.Then.To, Stage: StageDo, Conversation: last.ID + 1,
-		Base: s.Tree, From: s.Tree, Feedback: last.Then.Feedback,
+		ID: s.Attempts, Step: then.To, Stage: StageRequire, Conversation: s.Attempts, Feedback: then.Feedback,
+		Base: cmp.Or(unpassed.Base, s.Tree), From: s.Tree, Guard: s.Tree, Requests: unpassed.Requests,
 	}
-	if retry := last.Then.Feedback.Step == last.Then.To; retry {
-		s.Attempt.Base, s.Attempt.Requests = last.Base, last.Requests
-		if !s.Step().Reset {
+	if then.Again {
+		s.Attempt.Guard = last.Guard
+		if !s.Step().Reset && !then.Fresh {
 			s.Attempt.Conversation = last.Conversation
 		}
 	}
-	if len(s.Step().Require) > 0 && !s.Steps[s.Attempt.Step].RequireMet {
-		s.Attempt.Stage = StageRequire
+	// New work inside a step is not what was approved of it.
+	s.updateCallers(func(caller *Attempt) { caller.Approved = "" })
+	s.updateStep(func(step *StepState) {
+		step.Attempts, step.Outcome = step.Attempts+1, ""
+		if !then.Again {
+			step.Entry = Entry{s.Attempts, s.Tree, s.Callers}
+		}
+	})
+	if len(s.Step().Require) == 0 || unpassed.RequireMet {
+		s.startWork()
 	}
-	s.updateStep(func(step *StepState) { step.Attempts, step.Outcome = step.Attempts+1, "" })
 }
 
 func (s *State) required(e Event) {
@@ -32,20 +49,27 @@ func (s *State) required(e Event) {
 		return
 	}
 	// What the commands wrote, or a person did to satisfy them, is not the step's work.
-	s.Attempt.Stage, s.Attempt.Base, s.Attempt.From = StageDo, s.Tree, s.Tree
-	s.updateStep(func(step *StepState) { step.RequireMet = true })
+	s.Attempt.Base, s.Attempt.From, s.Attempt.Guard = s.Tree, s.Tree, s.Tree
+	s.updateStep(func(step *StepState) { step.RequireMet, step.Entry.Tree = true, s.Tree })
+	s.startWork()
+}
+
+func (s *State) startWork() {
+	s.Attempt.Stage = StageDo
+	if s.Step().Workflow != "" {
+		s.enterChild()
+	}
 }
 
 func (s *State) done(e Event) {
 	s.Tree, s.Attempt.Summary = cmp.Or(e.Tree, s.Tree), e.Summary
+	s.Notes = slices.Clone(s.Notes)
+	for i, note := range s.Notes {
+		s.Notes[i].Heard = note.Heard || note.Seq <= e.Heard
+	}
 	switch {
 	case e.Type == DoneDetected, e.Outcome == Untagged && s.checked():
-		s.Attempt.Stage = StageVerify
-		if s.gated(GateDo) {
-			s.Hold = Hold{Reason: PauseGate, Gate: GateDo}
-		} else {
-			s.startChecks()
-		}
+		s.submit()
 	case e.Outcome == ProviderDown:
 		s.Hold = Hold{Reason: PauseProviderError, Detail: e.Reason}
 	case e.Outcome == Blocked:
@@ -56,72 +80,6 @@ func (s *State) done(e Event) {
 	}
 }
 
-// checked reports whether anything judges the present step.
-func (s *State) checked() bool {
-	return len(s.Step().Verify) > 0 || s.Step().Check != ""
-}
-
-func (s *State) startChecks() {
-	a := &s.Attempt
-	a.Stage, a.Verify, a.Votes, a.Verdict, a.Then = StageVerify, nil, nil, Verdict{}, Transition{}
-	a.Submitted = s.Tree
-	if len(s.Step().Verify) == 0 {
-		s.startVotes()
-	}
-}
-
-func (s *State) verified(e Event) {
-	s.Tree, s.Attempt.Verify = cmp.Or(e.Tree, s.Tree), e.Commands
-	if e.Outcome == Passed {
-		s.startVotes()
-	} else {
-		s.judge(Failed, e.Reason)
-	}
-}
-
-func (s *State) startVotes() {
-	s.Attempt.Stage = StageVote
-	switch {
-	case s.Step().Check != "":
-		s.Attempt.Votes = make([]Verdict, 1)
-	case s.checked():
-		s.judge(Passed, "")
-	default:
-		s.judge(Unverified, "")
-	}
-	if s.gated(GateCheck) {
-		s.Hold = Hold{Reason: PauseGate, Gate: GateCheck}
-	}
-}
-
-// voted waits for every vote. A real failure then outranks a missing verdict,
-// and only a pass from every voter is a pass.
-func (s *State) voted(e Event) {
-	votes := slices.Clone(s.Attempt.Votes)
-	votes[e.Voter] = Verdict{cmp.Or(e.Outcome, NoVerdict), e.Reason}
-	s.Attempt.Votes = votes
-	first := func(match func(Outcome) bool) (Verdict, bool) {
-		i := slices.IndexFunc(votes, func(v Verdict) bool { return match(v.Outcome) })
-		return votes[max(i, 0)], i >= 0
-	}
-	if _, open := first(func(o Outcome) bool { return o == "" }); open {
-		return
-	}
-	if vote, failed := first(func(o Outcome) bool { return o == Failed }); failed {
-		s.judge(Failed, vote.Reason)
-	} else if vote, missing := first(func(o Outcome) bool { return o != Passed }); !missing {
-		s.judge(Passed, vote.Reason)
-	} else if vote.Outcome == ProviderDown {
-		s.Hold = Hold{Reason: PauseProviderError, Detail: vote.Reason}
-	} else {
-		s.Hold = Hold{Reason: PauseCheckError, Detail: vote.Reason}
-	}
-}
-
-func (s *State) judge(outcome Outcome, reason string) {
-	s.Attempt.Stage, s.Attempt.Verdict = StageJudged, Verdict{outcome, reason}
-}
-
 func (s *State) conclude() {
 	outcome := s.Attempt.Verdict.Outcome
 	s.updateStep(func(step *StepState) { step.Outcome = outcome })
@@ -129,27 +87,45 @@ func (s *State) conclude() {
 		s.Attempt.Stage = StageFailed
 		return
 	}
-	s.updateStep(func(step *StepState) { step.FailCount, step.Summary = 0, s.Attempt.Summary })
-	s.Attempt.Stage, s.Attempt.Then = StageOver, Transition{To: s.Step().OnPass}
+	s.updateStep(func(step *StepState) {
+		step.FailCount, step.Stalls, step.Base, step.Requests = 0, 0, "", nil
+		step.Summary, step.Tree = s.Attempt.Summary, s.Tree
+	})
+	s.Notes = slices.DeleteFunc(slices.Clone(s.Notes), func(n Note) bool { return n.Heard })
+	s.Attempt.Stage, s.Attempt.Then = StageOver, Transition{To: s.sibling(s.Step().OnPass)}
 	if s.gated(GateStep) {
 		s.Hold = Hold{Reason: PauseGate, Gate: GateStep}
 	}
 }
 
 func (s *State) countFailure() {
-	s.updateStep(func(step *StepState) { step.FailCount++ })
+	s.updateStep(func(step *StepState) {
+		if step.Tree != s.Tree {
+			step.Stalls = 0
+		}
+		step.FailCount, step.Stalls, step.Tree = step.FailCount+1, step.Stalls+1, s.Tree
+	})
 	s.redo(s.Attempt.Verdict)
-	if s.Attempt.Then.Feedback.Count >= s.Step().MaxFailCount {
-		s.Hold = Hold{Reason: PauseMaxFailures, Detail: s.Attempt.Verdict.Reason}
-	} else {
-		s.Attempt.Then.To = s.Step().OnFail
+	a, at := &s.Attempt, s.place()
+	count := s.Steps[a.Step]
+	switch spent := count.FailCount >= at.Step.MaxFailCount; {
+	case spent && len(s.Callers) > 0:
+		a.Then.To = workflow.Done
+	case spent:
+		s.Hold = Hold{Reason: PauseMaxFailures, Detail: a.Verdict.Reason}
+	default:
+		a.Then.To, a.Then.Again = s.sibling(at.Step.OnFail), at.Step.OnFail == at.Step.ID
+		if limit := at.Workflow.StallAfter; limit > 0 && count.Stalls >= limit {
+			s.Hold = Hold{Reason: PauseStalled, Detail: fmt.Sprintf("It failed %d times on the same files.\n\n%s", count.Stalls, a.Verdict.Reason)}
+		}
 	}
 }
 
-// redo ends the attempt and leads to another at the same step.
+// redo ends the attempt and leads to another at the same step. Until one
+// passes, all their work stays in the step's diff.
 func (s *State) redo(why Verdict) {
 	a := &s.Attempt
-	a.Stage, a.Verdict = StageOver, why
-	a.Then = Transition{To: a.Step, Feedback: Feedback{why, a.Step, s.Steps[a.Step].FailCount}}
-	s.updateStep(func(step *StepState) { step.Outcome = why.Outcome })
+	a.Stage, a.Verdict, a.Child = StageOver, why, nil
+	a.Then = Transition{To: a.Step, Again: true, Feedback: Feedback{why, a.Step, s.Steps[a.Step].FailCount}}
+	s.updateStep(func(step *StepState) { step.Outcome, step.Base, step.Requests = why.Outcome, a.Base, a.Requests })
 }

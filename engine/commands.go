@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -10,13 +12,36 @@ import (
 // This file holds what people do to a run.
 
 func (s *State) start(e Event) bool {
-	if e.Start == nil || e.Settings == nil || e.Start.Definition == nil || len(e.Start.Definition.Steps) == 0 {
+	if e.Start == nil || e.Settings == nil || !runnable(e.Start.Definition) {
 		return false
 	}
-	first := e.Start.Definition.Steps[0].ID
 	*s = State{
-		Start: *e.Start, Settings: *e.Settings, Status: Running, Tree: e.Tree,
-		Attempt: Attempt{Step: first, Stage: StageOver, Then: Transition{To: first}},
+		Start: *e.Start, Settings: *e.Settings, Status: Running, Origin: e.Tree, Tree: e.Tree, CommitBase: e.Tree,
+		Attempt: before(0, Transition{To: e.Start.Definition.Steps[0].ID}),
+	}
+	return true
+}
+
+// runnable reports whether every step and child that a definition names is
+// there, which that of an edited log need not be.
+func runnable(top *workflow.Workflow) bool {
+	if top == nil {
+		return false
+	}
+	for _, w := range append(slices.Collect(maps.Values(top.Children)), top) {
+		if w == nil || len(w.Steps) == 0 {
+			return false
+		}
+		ids := map[string]bool{}
+		for _, step := range w.Steps {
+			ids[step.ID] = step.ID != "" && step.ID != workflow.Done && !strings.ContainsAny(step.ID, "/.")
+		}
+		for _, step := range w.Steps {
+			targets := ids[step.OnFail] && (ids[step.OnPass] || step.OnPass == workflow.Done)
+			if !ids[step.ID] || !targets || (step.Workflow != "") != (top.Children[step.Workflow] != nil) {
+				return false
+			}
+		}
 	}
 	return true
 }
@@ -48,68 +73,109 @@ func (s *State) resume(e Event) bool {
 	if (hold.Gate != "" || e.Gate != "") && !answered {
 		return false
 	}
-	// After a crash in mid-vote, changes may be the verifier's: its task undoes them.
-	if midVote := s.Status == Running && s.Attempt.Stage == StageVote && s.Hold.Reason == ""; !midVote {
-		s.observe(e.Tree)
+	s.observe(e.Tree)
+	// A task that stops in good order leaves the protected files intact, so any
+	// change to them is then a person's.
+	if crashed := s.Status == Running; !crashed {
+		s.Attempt.Guard = s.Tree
+	}
+	if e.Adopted {
+		s.adopt()
 	}
 	if e.Settings != nil {
 		s.Attempt.Stale = s.Attempt.Stale || !maps.Equal(e.Settings.Commands, s.Settings.Commands)
 		s.Settings = *e.Settings
 	}
-	s.Status = Running
+	s.Status, s.CommitBase = Running, cmp.Or(e.CommitBase, s.CommitBase)
 	s.release(hold, e)
 	s.recheckIfStale(hold.Gate)
 	return true
+}
+
+// adopt forgets the checkpoints that stayed behind: the present tree is the
+// baseline of everything.
+func (s *State) adopt() {
+	var rebase func(*Attempt)
+	rebase = func(a *Attempt) {
+		a.Base, a.From, a.Guard, a.Submitted = s.Tree, s.Tree, s.Tree, s.Tree
+		if a.Child != nil {
+			a.Child = new(*a.Child)
+			rebase(a.Child)
+		}
+	}
+	rebase(&s.Attempt)
+	s.updateCallers(rebase)
+	s.updateSteps(func(_ string, step *StepState) { step.Base, step.Tree, step.Entry = "", "", Entry{} })
+	s.Origin, s.CommitBase = s.Tree, s.Tree
 }
 
 func (s *State) release(hold Hold, e Event) {
 	switch hold.Reason {
 	case PauseGate:
 		if e.Outcome == Rejected {
-			s.redo(Verdict{Rejected, e.Reason})
 			s.Attempt.Requests = append(slices.Clip(s.Attempt.Requests), e.Reason)
+			s.redo(Verdict{Rejected, e.Reason})
 			return
 		}
 		s.Attempt.Approved = hold.Gate
 		if hold.Gate == GateDo {
-			s.Attempt.Stale = false
 			s.startChecks()
 		}
 	case PauseMaxFailures:
-		s.updateStep(func(step *StepState) { step.FailCount = 0 })
+		s.updateStep(func(step *StepState) { step.FailCount, step.Stalls = 0, 0 })
+	case PauseStalled:
+		s.updateStep(func(step *StepState) { step.Stalls = 0 })
 	case PauseCheckError, PauseProviderError:
 		s.reopenVotes()
 	}
 }
 
-// reopenVotes keeps the votes that passed. A verifier that lost its provider
-// carries on where it was; one that gave no verdict needs a new round.
-func (s *State) reopenVotes() {
-	votes := slices.Clone(s.Attempt.Votes)
-	if slices.ContainsFunc(votes, func(v Verdict) bool { return v.Outcome != Passed && v.Outcome != ProviderDown }) {
-		s.Attempt.Round++
+// reset keeps the files, the count and what the step was last told.
+func (s *State) reset() {
+	a := &s.Attempt
+	if a.Conversation == 0 {
+		return
 	}
-	for i, vote := range votes {
-		if vote.Outcome != Passed {
-			votes[i] = Verdict{}
-		}
+	if a.Stage == StageFailed {
+		s.countFailure()
 	}
-	s.Attempt.Votes = votes
+	// A sub-workflow's step that has reached its limit gets no more tries.
+	if a.Then.To == workflow.Done && a.Then.Feedback.Outcome == Failed {
+		return
+	}
+	feedback := cmp.Or(a.Then.Feedback, a.Feedback)
+	s.redo(Verdict{})
+	a.Then.Feedback, a.Then.Fresh = feedback, true
+	if s.Hold.Reason != PauseMaxFailures {
+		s.dropHold()
+	}
 }
 
-// recheckIfStale starts the checks over, so that nothing passes on the strength
-// of a verdict about other files.
-func (s *State) recheckIfStale(opened Gate) {
-	a := &s.Attempt
-	stale := a.Stale
-	a.Stale = false
-	passing := a.Verdict.Outcome == Passed || a.Verdict.Outcome == Unverified
-	// Between two steps, a change is the next step's to judge.
-	between := a.Stage == StageOver && a.Then.To != workflow.Done && opened == "" && s.Hold.Gate == ""
-	if stale && !between && (a.Stage == StageVote || passing) {
-		s.Hold = Hold{}
-		a.Round++
-		s.updateStep(func(step *StepState) { step.Outcome = "" })
-		s.startChecks()
+// dropHold leaves a stopped run waiting for continue, which then approves nothing.
+func (s *State) dropHold() {
+	s.Hold = Hold{}
+	if s.Status == Paused {
+		s.Status = Interrupted
 	}
+}
+
+func (s *State) rewind(e Event) bool {
+	entry := s.Steps[e.Step].Entry
+	if entry.Attempt == 0 {
+		return false
+	}
+	s.Tree, s.Callers = cmp.Or(e.Tree, s.Tree), entry.Callers
+	s.updateSteps(func(path string, step *StepState) {
+		step.FailCount, step.Stalls = 0, 0
+		if strings.HasPrefix(e.Step, path+"/") {
+			step.Outcome = ""
+		} else if step.Entry.Attempt >= entry.Attempt {
+			*step = StepState{Attempts: step.Attempts, RequireMet: step.RequireMet}
+		}
+	})
+	s.Attempt = before(s.Attempts, Transition{To: e.Step, Feedback: Feedback{Verdict: Verdict{Rewound, e.Reason}, Step: e.Step}})
+	// Work that is kept has not passed, so the step is judged with it.
+	s.updateStep(func(step *StepState) { step.Base, step.Entry = entry.Tree, entry })
+	s.dropHold()
+	return true
 }

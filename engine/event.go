@@ -18,6 +18,9 @@ const (
 	WorkflowResumed     EventType = "workflow_resumed"     // Tree, new Settings; at a gate Attempt, Gate, Outcome, Reason
 	WorkflowInterrupted EventType = "workflow_interrupted" // Tree
 	WorkflowCancelled   EventType = "workflow_cancelled"
+	Steer               EventType = "steer" // Reason
+	StepReset           EventType = "step_reset"
+	Rewind              EventType = "rewind" // Step, Reason, Tree
 )
 
 // What tasks found. Each names its Attempt and Round.
@@ -25,10 +28,11 @@ const (
 	ModelCall     EventType = "model_call"     // Model, Usage
 	Notice        EventType = "notice"         // Reason
 	RequireResult EventType = "require_result" // Outcome, Reason, Commands, Tree
-	DoneDetected  EventType = "done_detected"  // Summary, Commands, Tree, Changes
-	DoStopped     EventType = "do_stopped"     // Outcome, Reason, Summary, Commands, Tree, Changes
+	DoneDetected  EventType = "done_detected"  // Summary, Commands, Tree, Changes, Heard
+	DoStopped     EventType = "do_stopped"     // the same, and Outcome and Reason
 	VerifyResult  EventType = "verify_result"  // Outcome, Reason, Commands, Tree
 	VoteResult    EventType = "vote_result"    // Voter, Model, Outcome, Reason, Tree
+	Committed     EventType = "committed"      // Commit, Reason
 )
 
 // What the engine decided. These are only ever taken from a Record task.
@@ -37,7 +41,8 @@ const (
 	CheckResult        EventType = "check_result"         // Outcome, Reason, Tree
 	FailCountIncrement EventType = "fail_count_increment" // FailCount
 	WorkflowPaused     EventType = "workflow_paused"      // PauseReason, Gate, Reason, Tree
-	WorkflowEnd        EventType = "workflow_end"         // Tree
+	SubworkflowEnd     EventType = "subworkflow_end"      // Outcome; Step and Attempt are the caller's
+	WorkflowEnd        EventType = "workflow_end"         // Tree, Committable
 )
 
 // Event is one line of a run's log. Its Type says which fields are in use.
@@ -47,6 +52,10 @@ type Event struct {
 	Time time.Time `json:"ts"`
 	Type EventType `json:"event"`
 
+	// Offline marks a command to a run that no process was driving.
+	Offline bool `json:"offline,omitempty"`
+
+	// Step is a path of step ids from the top workflow, such as "build/test".
 	Step string `json:"step,omitempty"`
 	// Attempt counts attempts across the run, from 1.
 	Attempt int `json:"attempt,omitempty"`
@@ -67,6 +76,17 @@ type Event struct {
 	Changes *Changes `json:"changes,omitempty"`
 	Model   string   `json:"model,omitempty"`
 	Usage   *Usage   `json:"usage,omitempty"`
+	// Heard is the Seq of the last Steer that the agent was given.
+	Heard int `json:"heard,omitempty"`
+
+	Commit string `json:"commit,omitempty"`
+	// CommitBase, on resuming, is the tree that the next commit starts from, now
+	// that it has the edits that people made meanwhile.
+	CommitBase string `json:"commit_base,omitempty"`
+	// Committable is Tree without its ignored files, which no clone would have.
+	Committable string `json:"committable,omitempty"`
+	// Adopted, on resuming, says that the run's checkpoints and contexts stayed in another clone.
+	Adopted bool `json:"adopted,omitempty"`
 
 	Start    *Start    `json:"start,omitempty"`
 	Settings *Settings `json:"settings,omitempty"`
@@ -90,7 +110,11 @@ const (
 	NoVerdict    Outcome = "no_verdict"
 	Approved     Outcome = "approved"
 	Rejected     Outcome = "rejected"
+	Rewound      Outcome = "rewound"
 )
+
+// Passes reports whether a step with this outcome lets the run go on.
+func (o Outcome) Passes() bool { return o == Passed || o == Unverified }
 
 // Start is what never changes in a run.
 type Start struct {
@@ -101,6 +125,9 @@ type Start struct {
 	Definition *workflow.Workflow `json:"definition"`
 	// Guidance is the project's AGENTS.md.
 	Guidance string `json:"guidance,omitempty"`
+	// Commit asks for a commit after each step that passes, PR for a pull request at the end.
+	Commit bool `json:"commit,omitempty"`
+	PR     bool `json:"pr,omitempty"`
 }
 
 // Settings is what only a person can change, by resuming.
@@ -122,6 +149,8 @@ type Route struct {
 	Model           string `json:"model"`
 	ContextWindow   int    `json:"context_window,omitempty"`
 	MaxOutputTokens int    `json:"max_output_tokens,omitempty"`
+	// Price is nil when it is unknown.
+	Price *Price `json:"price,omitempty"`
 }
 
 // CommandResult is one try of one shell command.
@@ -149,22 +178,4 @@ type Changes struct {
 type FileChange struct {
 	Status string `json:"status"`
 	Path   string `json:"path"`
-}
-
-// Usage is what model calls have used. Cached tokens are part of the input.
-type Usage struct {
-	InputTokens  int `json:"input_tokens"`
-	CachedTokens int `json:"cached_tokens"`
-	OutputTokens int `json:"output_tokens"`
-	// CostUSD is nil when it is unknown.
-	CostUSD *float64 `json:"cost_usd"`
-}
-
-// Add returns the usage of both.
-func (u Usage) Add(v Usage) Usage {
-	return Usage{
-		InputTokens:  u.InputTokens + v.InputTokens,
-		CachedTokens: u.CachedTokens + v.CachedTokens,
-		OutputTokens: u.OutputTokens + v.OutputTokens,
-	}
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -17,6 +16,7 @@ const (
 	Do      TaskKind = "do"      // DoneDetected, DoStopped
 	Verify  TaskKind = "verify"  // VerifyResult
 	Vote    TaskKind = "vote"    // VoteResult
+	Commit  TaskKind = "commit"  // Committed
 )
 
 // TaskID is the same for as long as a task stays pending.
@@ -33,6 +33,8 @@ type Task struct {
 	Attempt Attempt
 	// Model is set where the task needs one.
 	Model string
+	// Voter is who judges what, in a Vote task.
+	Voter workflow.Voter
 	// Event is the decision that a Record task asks to have recorded.
 	Event Event
 }
@@ -52,52 +54,57 @@ func Pending(s State) []Task {
 	}
 	a, step := s.Attempt, s.Step()
 	failures := s.Steps[a.Step].FailCount
-	task := func(kind TaskKind, voter int, model string) Task {
-		return Task{ID: TaskID{kind, a.ID, a.Round, voter}, Step: step, Attempt: a, Model: model}
-	}
+	task := Task{ID: TaskID{Attempt: a.ID, Round: a.Round}, Step: step, Attempt: a}
 	switch a.Stage {
 	case StageRequire:
-		return []Task{task(Require, 0, "")}
+		task.ID.Kind = Require
 	case StageDo:
-		return []Task{task(Do, 0, s.Settings.doModel(step, failures))}
+		task.ID.Kind, task.Model = Do, s.Settings.doModel(step, failures)
 	case StageVerify:
-		return []Task{task(Verify, 0, "")}
-	}
-	var votes []Task
-	for voter, vote := range a.Votes {
-		if vote.Outcome == "" {
-			votes = append(votes, task(Vote, voter, s.Settings.checkModel(step, failures)))
+		task.ID.Kind = Verify
+	case StageOver:
+		task.ID.Kind = Commit
+	default:
+		var votes []Task
+		for i, voter := range s.jury() {
+			if a.Votes[i].Outcome == "" {
+				task.ID.Kind, task.ID.Voter, task.Voter, task.Model = Vote, i, voter, s.Settings.checkModel(voter, step, failures)
+				votes = append(votes, task)
+			}
 		}
+		return votes
 	}
-	return votes
+	return []Task{task}
 }
 
 // decision returns the event that must be recorded before any work is done.
 func (s State) decision() (event Event, due bool) {
 	a := s.Attempt
 	event = Event{Step: a.Step, Attempt: a.ID, Round: a.Round}
-	hold := cmp.Or(s.Hold, s.overBudget())
-	switch {
-	case hold.Reason != "":
+	pause := func(hold Hold) {
 		event.Type, event.PauseReason, event.Gate, event.Reason = WorkflowPaused, hold.Reason, hold.Gate, hold.Detail
+	}
+	ended := a.Stage == StageOver && a.Then.To == workflow.Done
+	switch overBudget := s.overBudget(); {
+	case s.Hold.Reason != "":
+		pause(s.Hold)
 	case a.Stage == StageJudged:
 		event.Type, event.Outcome, event.Reason, event.Tree = CheckResult, a.Verdict.Outcome, a.Verdict.Reason, s.Tree
 	case a.Stage == StageFailed:
 		event.Type, event.FailCount = FailCountIncrement, s.Steps[a.Step].FailCount+1
-	case a.Stage == StageOver && a.Then.To == workflow.Done:
+	case s.Start.Commit && a.Verdict.Outcome.Passes() && s.CommitBase != s.Tree:
+		return Event{}, false
+	case ended && len(s.Callers) > 0:
+		caller := s.Callers[len(s.Callers)-1]
+		event = Event{Type: SubworkflowEnd, Step: caller.Step, Attempt: caller.ID, Outcome: cmp.Or(a.Then.Feedback.Outcome, Passed)}
+	case ended:
 		event.Type, event.Tree = WorkflowEnd, s.Tree
+	case overBudget.Reason != "":
+		pause(overBudget)
 	case a.Stage == StageOver:
-		event = Event{Type: StepStart, Step: a.Then.To, Attempt: a.ID + 1}
+		event = Event{Type: StepStart, Step: a.Then.To, Attempt: s.Attempts + 1}
 	default:
 		return Event{}, false
 	}
 	return event, true
-}
-
-func (s State) overBudget() Hold {
-	a, limit := s.Attempt, s.Settings.Budget.Attempts
-	if a.Stage == StageOver && a.Then.To != workflow.Done && a.ID >= limit {
-		return Hold{Reason: PauseBudget, Detail: fmt.Sprintf("The run has used its budget of attempts (%d).", limit)}
-	}
-	return Hold{}
 }

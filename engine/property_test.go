@@ -3,8 +3,10 @@ package engine_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/ralphflow/ralphflow/engine"
@@ -13,8 +15,14 @@ import (
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
-func randomWorkflow(r *rand.Rand) *workflow.Workflow {
-	w := &workflow.Workflow{Budget: workflow.Budget{Attempts: 1 + r.IntN(20)}}
+func randomDefinition(r *rand.Rand) *workflow.Workflow {
+	top := randomWorkflow(r, "child")
+	top.Children = map[string]*workflow.Workflow{"child": randomWorkflow(r, "grandchild"), "grandchild": randomWorkflow(r, "")}
+	return top
+}
+
+func randomWorkflow(r *rand.Rand, child string) *workflow.Workflow {
+	w := &workflow.Workflow{StallAfter: r.IntN(3), Budget: workflow.Budget{Attempts: 1 + r.IntN(20), Tokens: r.IntN(2) * 3}}
 	ids := []string{"a", "b", "c", "d"}[:1+r.IntN(4)]
 	for _, id := range ids {
 		commands := []workflow.Command{{Run: "x"}}
@@ -22,6 +30,7 @@ func randomWorkflow(r *rand.Rand) *workflow.Workflow {
 			ID: id, Do: "x", Check: pick(r, "", "x"), Require: pick(r, nil, nil, commands), Verify: pick(r, nil, commands),
 			OnPass: pick(r, workflow.Done, pick(r, ids...), pick(r, ids...)), OnFail: pick(r, ids...),
 			MaxFailCount: 1 + r.IntN(3), Reset: r.IntN(2) == 0,
+			Workflow: pick(r, "", "", child), Voters: pick(r, nil, nil, make([]workflow.Voter, 3)),
 		})
 		w.ManualPhase = append(w.ManualPhase, pick(r, nil, nil, []string{id + ".do"}, []string{id + ".check"})...)
 		w.ManualStep = append(w.ManualStep, pick(r, nil, nil, []string{id})...)
@@ -38,19 +47,26 @@ func randomEvent(r *rand.Rand, s engine.State) engine.Event {
 	switch {
 	case r.IntN(300) == 0:
 		return engine.Event{Type: engine.WorkflowCancelled}
+	case r.IntN(20) == 0:
+		return engine.Event{
+			Type: pick(r, engine.Steer, engine.StepReset, engine.Rewind, engine.ModelCall), Tree: tree, Usage: &engine.Usage{InputTokens: 1},
+			Step: pick(r, append(slices.Sorted(maps.Keys(s.Steps)), "z")...),
+		}
 	case r.IntN(4) == 0:
 		return engine.Event{
 			Type: pick(r, engine.WorkflowStart, engine.WorkflowResumed, engine.WorkflowInterrupted, engine.ModelCall,
 				engine.RequireResult, engine.DoneDetected, engine.DoStopped, engine.VerifyResult, engine.VoteResult,
-				engine.StepStart, engine.CheckResult, engine.FailCountIncrement, engine.WorkflowPaused, engine.WorkflowEnd, "?"),
+				engine.StepStart, engine.CheckResult, engine.FailCountIncrement, engine.WorkflowPaused, engine.WorkflowEnd,
+				engine.SubworkflowEnd, engine.Committed, "?"),
 			Step: pick(r, s.Attempt.Step, "b"), Attempt: s.Attempt.ID - r.IntN(2), Round: r.IntN(2), Voter: r.IntN(3) - 1,
 			Outcome: outcome, Gate: pick(r, "", "", engine.GateStep), Tree: tree,
 		}
 	case len(tasks) == 0:
 		settings := s.Settings
 		settings.Budget.Attempts += r.IntN(3)
+		settings.Budget.Tokens *= r.IntN(2)
 		return engine.Event{
-			Type: engine.WorkflowResumed, Attempt: s.Attempt.ID, Gate: s.Hold.Gate, Tree: tree, Settings: &settings,
+			Type: engine.WorkflowResumed, Attempt: s.Attempt.ID, Gate: s.Hold.Gate, Tree: tree, Settings: &settings, Adopted: r.IntN(10) == 0,
 			Outcome: pick(r, engine.Approved, engine.Approved, engine.Rejected),
 		}
 	}
@@ -59,7 +75,7 @@ func randomEvent(r *rand.Rand, s engine.State) engine.Event {
 		return task.Event
 	}
 	e := task.Result(map[engine.TaskKind]engine.EventType{
-		engine.Require: engine.RequireResult, engine.Verify: engine.VerifyResult, engine.Vote: engine.VoteResult,
+		engine.Require: engine.RequireResult, engine.Verify: engine.VerifyResult, engine.Vote: engine.VoteResult, engine.Commit: engine.Committed,
 		engine.Do: pick(r, engine.DoneDetected, engine.DoneDetected, engine.DoStopped),
 	}[task.ID.Kind])
 	e.Outcome, e.Tree = outcome, tree
@@ -67,39 +83,50 @@ func randomEvent(r *rand.Rand, s engine.State) engine.Event {
 }
 
 // witness keeps its own account of the checks that have passed, and on which tree.
-type witness struct {
-	verified string
-	voted    map[int]string
-}
+type witness map[engine.TaskID]string
 
-func (w *witness) see(t *testing.T, before, after engine.State, e engine.Event) {
+func (w witness) see(t *testing.T, before, after engine.State, e engine.Event) {
 	t.Helper()
 	switch {
-	case e.Type == engine.StepStart:
-		*w = witness{voted: map[int]string{}}
 	case e.Type == engine.VerifyResult && e.Outcome == engine.Passed:
-		w.verified = after.Tree
+		w[engine.TaskID{Kind: engine.Verify, Attempt: e.Attempt}] = after.Tree
 	case e.Type == engine.VoteResult && e.Outcome == engine.Passed:
-		w.voted[e.Voter] = after.Tree
+		w[engine.TaskID{Kind: engine.Vote, Attempt: e.Attempt, Voter: e.Voter}] = after.Tree
 	case e.Type == engine.WorkflowEnd, e.Type == engine.CheckResult && e.Outcome != engine.Failed:
-		step := before.Step()
-		if (len(step.Verify) > 0 && w.verified != after.Tree) || (step.Check != "" && w.voted[0] != after.Tree) {
-			t.Fatalf("%s on tree %s, but the checks passed on %+v", e.Type, after.Tree, *w)
+		// A step that only calls a workflow rests on that one's last checks.
+		for a := &before.Attempt; a != nil; a = a.Child {
+			chain := before.Start.Definition.Follow(a.Step)
+			step := chain[len(chain)-1].Step
+			var checks []engine.TaskID
+			if len(step.Verify) > 0 {
+				checks = append(checks, engine.TaskID{Kind: engine.Verify, Attempt: a.ID})
+			}
+			for voter := range step.Jury(workflow.Verifier{}) {
+				checks = append(checks, engine.TaskID{Kind: engine.Vote, Attempt: a.ID, Voter: voter})
+			}
+			for _, check := range checks {
+				if w[check] != after.Tree {
+					t.Fatalf("%s on tree %s, but %+v passed on %q", e.Type, after.Tree, check, w[check])
+				}
+			}
+			if len(checks) > 0 {
+				return
+			}
 		}
 	}
 }
 
 func TestNoSequenceOfEventsStrandsARunOrFakesAPass(t *testing.T) {
 	seen := map[string]bool{}
-	for seed := range uint64(400) {
+	for seed := range uint64(300) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 0))
-			definition := randomWorkflow(r)
+			definition := randomDefinition(r)
 			s, _ := engine.Apply(engine.State{}, engine.Event{
 				Type: engine.WorkflowStart, Tree: "t0",
-				Start: &engine.Start{Run: "r", Definition: definition}, Settings: &engine.Settings{Budget: definition.Budget},
+				Start: &engine.Start{Run: "r", Definition: definition, Commit: r.IntN(3) == 0}, Settings: &engine.Settings{Budget: definition.Budget},
 			})
-			var w witness
+			w := witness{}
 			for i := 0; i < 150 && !s.Status.Finished(); i++ {
 				e, saved := randomEvent(r, s), marshal(t, s)
 				next, ok := engine.Apply(s, e)
@@ -116,7 +143,7 @@ func TestNoSequenceOfEventsStrandsARunOrFakesAPass(t *testing.T) {
 		})
 	}
 	for _, want := range []string{
-		"completed", "cancelled", "interrupted", "gate", "max_failures", "blocked", "budget", "provider_error", "check_error",
+		"completed", "cancelled", "interrupted", "gate", "max_failures", "stalled", "blocked", "budget", "provider_error", "check_error",
 	} {
 		if !seen[want] {
 			t.Errorf("no seed reached %s", want)
@@ -140,8 +167,11 @@ func checkInvariants(t *testing.T, s engine.State) {
 			t.Fatalf("the engine refuses its own decision %+v", tasks[0].Event)
 		}
 	}
-	if s.Attempt.ID > s.Settings.Budget.Attempts {
-		t.Fatalf("attempt %d is over the budget of %d", s.Attempt.ID, s.Settings.Budget.Attempts)
+	if s.Attempts > s.Settings.Budget.Attempts {
+		t.Fatalf("attempt %d is over the budget of %d", s.Attempts, s.Settings.Budget.Attempts)
+	}
+	if depth := len(s.Start.Definition.Follow(s.Attempt.Step)); depth != len(s.Callers)+1 {
+		t.Fatalf("at %s with %d callers", s.Attempt.Step, len(s.Callers))
 	}
 	if count := s.Steps[s.Attempt.Step].FailCount; count > s.Step().MaxFailCount {
 		t.Fatalf("fail count %d is over the step's limit", count)

@@ -8,8 +8,9 @@
 package engine
 
 import (
-	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/workflow"
@@ -23,13 +24,23 @@ type State struct {
 	Status   Status
 	// Hold is why the run is paused, or is about to be.
 	Hold Hold
-	// Attempt is the latest one; its ID is the number of attempts so far.
-	Attempt Attempt
-	// Steps has an entry for each step that has been entered.
+	// Attempt is the one that the run is at, and Attempts the number so far.
+	Attempt  Attempt
+	Attempts int
+	// Callers are the attempts whose sub-workflows the run is inside, outermost first.
+	Callers []Attempt
+	// Steps has an entry, by path, for each step that has been entered.
 	Steps map[string]StepState
-	// Tree is the latest checkpoint.
-	Tree  string
-	Usage Usage
+	// Notes are kept until a step that heard them has passed.
+	Notes []Note
+	// Origin is the first checkpoint, Tree the latest, and CommitBase the one
+	// whose work has been committed.
+	Origin, Tree, CommitBase string
+	// Committable is set on completion: Tree as a clone would have it.
+	Committable string
+	Usage       Usage
+	// KnownCost is that of the calls that have a price.
+	KnownCost float64
 	// Answered lists the models that have replied in this run.
 	Answered []string
 	// Seq and Updated are those of the latest event.
@@ -59,6 +70,15 @@ type Hold struct {
 	Reason PauseReason
 	Gate   Gate
 	Detail string
+	// Flag is what continue needs in order to get past it, if anything.
+	Flag string
+}
+
+// Note is what a person said to steer the run.
+type Note struct {
+	Seq   int
+	Text  string
+	Heard bool
 }
 
 // PauseReason is the kind of a Hold.
@@ -68,6 +88,7 @@ type PauseReason string
 const (
 	PauseGate          PauseReason = "gate"
 	PauseMaxFailures   PauseReason = "max_failures"
+	PauseStalled       PauseReason = "stalled"
 	PauseBlocked       PauseReason = "blocked"
 	PauseBudget        PauseReason = "budget"
 	PauseProviderError PauseReason = "provider_error"
@@ -94,23 +115,42 @@ type StepState struct {
 	RequireMet bool
 	// Summary is DO's account of the latest attempt that passed.
 	Summary string
+	// Base and Requests are those of an attempt that did not pass, which the next inherits.
+	Base     string
+	Requests []string
+	// Tree is where its latest attempt ended, and Stalls how many in a row failed there.
+	Tree   string
+	Stalls int
+	// Entry is where the step was last entered, other than to try again.
+	Entry Entry
+}
+
+// Entry is a place that a run can be rewound to.
+type Entry struct {
+	Attempt int
+	Tree    string
+	Callers []Attempt
 }
 
 // Attempt is one try at a step.
 type Attempt struct {
-	ID    int
+	ID int
+	// Step is the step's path.
 	Step  string
 	Stage Stage
 	Round int
 	// Conversation is the attempt that began the context this one works in.
 	Conversation int
-	// Base is the tree on entering the step, From the tree this attempt began on.
+	// Base is the tree before all the step's work that has yet to pass, and From
+	// the tree that this attempt began on.
 	Base, From string
+	// Guard is the tree that has the protected files as they must stay.
+	Guard string
 	// Submitted is the tree as it was before the verify commands ran.
 	Submitted string
 	// Feedback is what this attempt is told about the one before.
 	Feedback Feedback
-	// Requests are the changes that people asked for since the step was entered.
+	// Requests are the changes that people asked for in the work since Base.
 	Requests []string
 	Summary  string
 	// Verify holds the results of the verify commands, once they have run.
@@ -124,6 +164,8 @@ type Attempt struct {
 	Stale bool
 	// Then is where the run goes, at StageOver.
 	Then Transition
+	// Child is the last attempt of the sub-workflow that this one called, if it passed.
+	Child *Attempt
 }
 
 // Stage is how far an attempt has come.
@@ -133,6 +175,7 @@ type Stage string
 const (
 	StageRequire Stage = "require"
 	StageDo      Stage = "do"
+	StageCall    Stage = "call"
 	StageVerify  Stage = "verify"
 	StageVote    Stage = "vote"
 	StageJudged  Stage = "judged"
@@ -146,8 +189,8 @@ type Verdict struct {
 	Reason  string
 }
 
-// Feedback says why a step is being done: the Outcome (Failed, Rejected or
-// Blocked) of an attempt at Step. It is empty after a pass.
+// Feedback says why a step is being done: the Outcome (Failed, Rejected,
+// Blocked or Rewound) of an attempt at Step. It is empty after a pass.
 type Feedback struct {
 	Verdict
 	Step string
@@ -159,12 +202,14 @@ type Feedback struct {
 type Transition struct {
 	To       string
 	Feedback Feedback
+	// Again stays in the step. Fresh leaves its context behind all the same.
+	Again, Fresh bool
 }
 
 // Phase is "do" until DO has finished and its gate is open, and then "check".
 func (s State) Phase() string {
 	a := s.Attempt
-	if a.ID == 0 || a.Stage == StageRequire || a.Stage == StageDo || s.Hold.Gate == GateDo || a.Verdict.Outcome == Blocked {
+	if a.Conversation == 0 || a.Stage == StageRequire || a.Stage == StageDo || s.Hold.Gate == GateDo || a.Verdict.Outcome == Blocked || a.Then.Fresh {
 		return "do"
 	}
 	return "check"
@@ -175,16 +220,25 @@ func (s State) Next() string {
 	if s.Status != Paused && s.Status != Interrupted {
 		return ""
 	}
-	command := "ralphflow continue " + s.Start.Run
-	if s.Hold.Reason == PauseBudget {
-		command += fmt.Sprintf(" --max-attempts %d", 2*s.Attempt.ID)
-	}
-	return command
+	return strings.TrimSpace("ralphflow continue " + s.Start.Run + " " + s.Hold.Flag)
 }
 
 // Step returns the definition of the step that the run is at.
-func (s State) Step() *workflow.Step {
-	return s.Start.Definition.Step(s.Attempt.Step)
+func (s State) Step() *workflow.Step { return s.place().Step }
+
+func (s State) chain() []workflow.Link { return s.Start.Definition.Follow(s.Attempt.Step) }
+
+func (s State) place() workflow.Link {
+	chain := s.chain()
+	return chain[len(chain)-1]
+}
+
+// sibling returns the path of a target that the present step names.
+func (s State) sibling(id string) string {
+	if id == workflow.Done {
+		return id
+	}
+	return path.Join(path.Dir(s.Attempt.Step), id)
 }
 
 // gated reports whether the present attempt has yet to be approved at a gate.
@@ -193,8 +247,9 @@ func (s State) gated(gate Gate) bool {
 	if slices.Index(order, s.Attempt.Approved) >= slices.Index(order, gate) {
 		return false
 	}
+	at := s.place()
 	if gate == GateStep {
-		return slices.Contains(s.Start.Definition.ManualStep, s.Attempt.Step)
+		return slices.Contains(at.Workflow.ManualStep, at.Step.ID)
 	}
-	return slices.Contains(s.Start.Definition.ManualPhase, s.Attempt.Step+"."+string(gate))
+	return slices.Contains(at.Workflow.ManualPhase, at.Step.ID+"."+string(gate))
 }

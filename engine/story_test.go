@@ -1,11 +1,13 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -13,7 +15,7 @@ import (
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
-// A story file holds a workflow and lines of "EVENT => WHAT FOLLOWS". EVENT is
+// A story file holds a workflow, lines of "EVENT => WHAT FOLLOWS", and any children. EVENT is
 // a verb of story.event with key=value words. WHAT FOLLOWS lists the decisions
 // that the engine then records, and the tasks that it waits for.
 func TestStories(t *testing.T) {
@@ -30,6 +32,12 @@ func TestStories(t *testing.T) {
 			definition, err := workflow.Parse(file, archive.Files[0].Data)
 			if err != nil {
 				t.Fatal(err)
+			}
+			definition.Children = map[string]*workflow.Workflow{}
+			for _, child := range archive.Files[2:] {
+				if definition.Children[child.Name], err = workflow.Parse(child.Name, child.Data); err != nil {
+					t.Fatal(err)
+				}
 			}
 			s := story{t: t, definition: definition}
 			for line := range strings.Lines(string(archive.Files[1].Data)) {
@@ -70,10 +78,11 @@ func (s *story) tell(action string) string {
 		tasks := engine.Pending(s.state)
 		if len(tasks) == 0 || tasks[0].ID.Kind != engine.Record {
 			for _, task := range tasks {
-				told = append(told, describeTask(task))
+				told = append(told, describeTask(task, s.state))
 			}
 			break
 		}
+		tasks[0].Event.Seq, tasks[0].Event.Time = s.state.Seq, s.state.Updated
 		if s.state, ok = engine.Apply(s.state, tasks[0].Event); !ok {
 			s.t.Fatalf("the engine refused its own decision %+v", tasks[0].Event)
 		}
@@ -88,6 +97,8 @@ func (s *story) tell(action string) string {
 var results = map[string]engine.EventType{
 	"require": engine.RequireResult, "done": engine.DoneDetected, "stop": engine.DoStopped,
 	"verify": engine.VerifyResult, "vote": engine.VoteResult,
+	"commit": engine.Committed, "reset": engine.StepReset, "steer": engine.Steer, "rewind": engine.Rewind,
+	"interrupt": engine.WorkflowInterrupted, "cancel": engine.WorkflowCancelled,
 	"forge-result": engine.CheckResult, "forge-end": engine.WorkflowEnd,
 }
 
@@ -100,8 +111,9 @@ func (s *story) event(verb string, args map[string]string) engine.Event {
 	}
 	a := s.state.Attempt
 	e := engine.Event{
-		Type: results[verb], Step: a.Step, Attempt: number("attempt", a.ID), Round: number("round", a.Round),
-		Voter: number("voter", 0), Tree: args["tree"], Reason: args["why"],
+		Type: results[verb], Step: cmp.Or(args["step"], a.Step), Attempt: number("attempt", a.ID), Round: number("round", a.Round),
+		Voter: number("voter", 0), Tree: args["tree"], Reason: args["why"], Seq: s.state.Seq + 1, Heard: number("heard", 0),
+		Adopted: args["adopted"] != "", Time: s.state.Updated.Add(time.Duration(number("minutes", 0)) * time.Minute),
 	}
 	for key, value := range args {
 		if value == "" && key != "then-crash" {
@@ -111,20 +123,20 @@ func (s *story) event(verb string, args map[string]string) engine.Event {
 	switch verb {
 	case "start":
 		e.Type, e.Tree = engine.WorkflowStart, "t0"
-		e.Start = &engine.Start{Run: "r", Definition: s.definition}
+		e.Start = &engine.Start{Run: "r", Definition: s.definition, Commit: args["commit"] != ""}
 		e.Settings = &engine.Settings{Model: args["model"], CheckModel: args["check-model"], Budget: s.definition.Budget}
 	case "resume":
 		e.Type, e.Gate = engine.WorkflowResumed, engine.Gate(args["gate"])
 		settings := s.state.Settings
 		settings.Budget.Attempts = number("max-attempts", settings.Budget.Attempts)
+		settings.Budget.Tokens = number("max-tokens", settings.Budget.Tokens)
+		settings.Budget.Cost += float64(number("more-cost", 0))
 		if test := args["test"]; test != "" {
 			settings.Commands = map[string]string{"test": test}
 		}
 		e.Settings = &settings
-	case "interrupt":
-		e.Type = engine.WorkflowInterrupted
-	case "cancel":
-		e.Type = engine.WorkflowCancelled
+	case "spend":
+		e.Type, e.Usage = engine.ModelCall, &engine.Usage{Calls: 1, InputTokens: number("tokens", 0), CostUSD: new(float64(number("cost", 0)))}
 	}
 	if e.Type == "" {
 		s.t.Fatalf("unknown verb %q", verb)
@@ -146,11 +158,17 @@ func describeDecision(e engine.Event) []string {
 	return nil
 }
 
-func describeTask(task engine.Task) string {
+func describeTask(task engine.Task, s engine.State) string {
 	a := task.Attempt
 	text := fmt.Sprintf("%s %s#%d", task.ID.Kind, a.Step, a.ID)
 	if a.Round > 0 {
 		text += fmt.Sprintf(" round %d", a.Round)
+	}
+	if len(a.Votes) > 1 {
+		text += " on " + task.Voter.Check
+	}
+	if task.Step.ProtectTests {
+		text += " guarding " + a.Guard
 	}
 	if task.Model != "" {
 		text += " by " + task.Model
@@ -165,7 +183,10 @@ func describeTask(task engine.Task) string {
 		text += fmt.Sprintf(" in context %d", a.Conversation)
 	}
 	if f := a.Feedback; f.Outcome != "" {
-		text += fmt.Sprintf(" told %s %s(%s)", f.Step, f.Outcome, f.Reason)
+		text += fmt.Sprintf(" told %s %s(%s)", f.Step, f.Outcome, strings.Join(strings.Fields(f.Reason), " "))
+	}
+	for _, note := range s.Notes {
+		text += " noting " + note.Text
 	}
 	return text
 }

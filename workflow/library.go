@@ -30,15 +30,6 @@ type Source struct {
 	Builtin bool   `json:"builtin"`
 }
 
-// Load reads and parses the workflow, without its children.
-func (s Source) Load() (*Workflow, error) {
-	src, err := s.read()
-	if err != nil {
-		return nil, fmt.Errorf("read workflow: %w", err)
-	}
-	return Parse(s.File, src)
-}
-
 func (s Source) read() ([]byte, error) {
 	if s.Builtin {
 		return builtins.ReadFile(s.File)

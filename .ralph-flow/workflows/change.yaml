@@ -16,6 +16,8 @@ steps:
   - id: green
     desc: Make it pass
     do: Implement the task in the package whose job it is. Export nothing that need not be.
+    protect_tests: true
+    protect: [.golangci.yml, .ci]
     verify:
       - use: test
       - just lint

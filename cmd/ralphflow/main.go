@@ -5,8 +5,10 @@ import (
 	"os"
 
 	"github.com/ralphflow/ralphflow/internal/cli"
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 func main() {
+	proc.ServeWatchdog()
 	os.Exit(cli.Main(os.Args[1:], cli.Process{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Env: os.Environ()}))
 }

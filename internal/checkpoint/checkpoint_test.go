@@ -111,7 +111,7 @@ func TestCheckpointsLeaveTheUsersGitStateAlone(t *testing.T) {
 	f.equal(f.sh("ls; cat b"), "a\nb\ndirty")
 	f.equal(f.sh(state), before)
 
-	f.sh("git gc -q --prune=now; " + f.store.repo.RecoveryCommand(undone))
+	f.sh("git gc -q --prune=now; " + f.store.repo.RecoveryCommand(undone, base))
 	f.equal(f.sh("cat b '新 file'"), "changed\n新")
 }
 
@@ -173,7 +173,7 @@ func TestAProjectInASubfolderSeesOnlyItself(t *testing.T) {
 	f.equal(f.changesSince(base), "M src/c")
 	undone := f.restore(base)
 	f.equal(f.sh("cat a app/src/c"), "x\nc")
-	f.equal(f.sh("cd app; "+f.store.repo.RecoveryCommand(undone)+"; cat src/c"), "x")
+	f.equal(f.sh("cd app; "+f.store.repo.RecoveryCommand(undone, base)+"; cat src/c"), "x")
 }
 
 func TestAFolderThatIsNoRepositoryStaysNone(t *testing.T) {
@@ -182,7 +182,7 @@ func TestAFolderThatIsNoRepositoryStaysNone(t *testing.T) {
 	f.sh("echo x > a")
 	undone := f.restore(base)
 	f.equal(f.sh("ls -A; cat a"), "a\na")
-	f.equal(f.sh(f.store.repo.RecoveryCommand(undone)+"; cat a"), "x")
+	f.equal(f.sh(f.store.repo.RecoveryCommand(undone, base)+"; cat a"), "x")
 }
 
 func TestTheProjectIsTheNearestMarkedFolderWithinTheRepository(t *testing.T) {
@@ -200,11 +200,31 @@ func TestTheProjectIsTheNearestMarkedFolderWithinTheRepository(t *testing.T) {
 func TestNeitherAHugeFileNorAnAttributeHidesAChangeFromThePatch(t *testing.T) {
 	f := newFixture(t, committed)
 	base := f.open(".")
-	f.must(os.WriteFile(filepath.Join(f.dir, "a"), []byte(strings.Repeat("filler\n", 50_000)), 0o600))
+	f.must(os.WriteFile(filepath.Join(f.dir, "a"), []byte(strings.Repeat("filler\n", 800_000)), 0o600))
 	f.sh(`echo 'b -diff' > .gitattributes; echo 'return 42' > b; printf 'x\0y' > bin; ` +
 		"mkdir -p notes; echo claims > notes/n")
 	patch := f.diffSince(base).Patch(4000, "notes")
 	got := fmt.Sprint(len(patch) < 5000, strings.Contains(patch, "+return 42"), strings.Contains(patch, "bytes cut"),
 		strings.Contains(patch, "(a binary file)"), !strings.Contains(patch, "claims"))
 	f.equal(got, "true true true true true")
+}
+
+func TestFilesLeaveTheTreeWhenTheyBecomeIgnored(t *testing.T) {
+	f := newFixture(t, committed)
+	base := f.open(".")
+	f.sh("mkdir build; echo x > build/out")
+	f.equal(f.changesSince(base), "A build/out")
+	f.sh("printf 'build/\\na\\n' > .gitignore")
+	f.equal(f.changesSince(base), "A .gitignore")
+}
+
+func TestTheCommittableTreeIsTheOneThatACloneHas(t *testing.T) {
+	f := newFixture(t, committed+"echo .ralph-flow/ > .gitignore; mkdir -p .ralph-flow/artifacts/r; echo x > .ralph-flow/artifacts/r/plan")
+	whole := f.open(".")
+	tree, err := f.store.KeepCommittable(f.Context())
+	f.must(err)
+	f.equal(tree, f.sh("git add -A; git write-tree"))
+	if tree == whole {
+		t.Error("the checkpoint lacks the ignored deliverable")
+	}
 }

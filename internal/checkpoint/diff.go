@@ -7,15 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/clip"
 )
 
-// maxPatchRead bounds the memory that a Diff takes.
-const maxPatchRead = 2 << 20
+// What a Diff keeps in memory of one file's patch, and of all of them.
+const (
+	maxSection = 64 << 10
+	maxPatch   = 4 << 20
+)
 
 // Change is what happened to one file.
 type Change struct {
@@ -32,8 +34,9 @@ type Diff struct {
 	Changes []Change
 
 	from, to string
-	patch    string
-	// partial is set when patch stops short of the last file.
+	// sections has each file's patch, or its start.
+	sections []string
+	// partial is set when sections stops short of the last file.
 	partial bool
 }
 
@@ -51,10 +54,8 @@ func (s *Store) diff(ctx context.Context, from, to string) (*Diff, error) {
 	if d := s.lastDiff; d != nil && d.from == from && d.to == to {
 		return d, nil
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	// --text, or a line in .gitattributes could hide a file's changes.
-	cmd := s.command(ctx, "diff-tree", "-r", "-z", "--raw", "--patch", "--text", "--no-renames", "--relative", from, to)
+	cmd := s.command(ctx, "diff-tree", "-r", "-z", "--raw", "--patch", "--text", "--no-renames", "--relative", "--end-of-options", from, to)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
@@ -67,7 +68,7 @@ func (s *Store) diff(ctx context.Context, from, to string) (*Diff, error) {
 	d := &Diff{from: from, to: to}
 	readErr := d.read(bufio.NewReader(stdout))
 	if d.partial || readErr != nil {
-		stop()
+		_ = cmd.Process.Kill() // It holds no lock.
 	}
 	if err := errors.Join(readErr, cmd.Wait()); err != nil && !d.partial {
 		return nil, fmt.Errorf("git diff-tree: %w: %s", err, bytes.TrimSpace(stderr.Bytes()))
@@ -90,26 +91,52 @@ func (d *Diff) read(r *bufio.Reader) error {
 		}
 		d.Changes = append(d.Changes, Change{fields[4], strings.TrimSuffix(path, "\x00"), fields[0], fields[2]})
 	}
-	patch, err := io.ReadAll(io.LimitReader(r, maxPatchRead))
-	d.patch, d.partial = string(patch), len(patch) == maxPatchRead
-	return err
+	return d.readSections(r)
 }
+
+func (d *Diff) readSections(r *bufio.Reader) error {
+	var section []byte
+	kept, cut := 0, 0
+	flush := func() {
+		if names, _, _ := bytes.Cut(section, []byte("\n")); bytes.IndexByte(section, 0) >= 0 {
+			section = append(names, "\n(a binary file)\n"...)
+		} else if cut > 0 {
+			section = fmt.Appendf(section, "\n[… %d more bytes cut …]\n", cut)
+		}
+		if len(section) > 0 {
+			d.sections = append(d.sections, string(section))
+		}
+		kept, section, cut = kept+len(section), section[:0], 0
+	}
+	for lineStart := true; kept < maxPatch; {
+		piece, err := r.ReadSlice('\n')
+		if lineStart && bytes.HasPrefix(piece, []byte(sectionStart)) {
+			flush()
+		}
+		if len(section) < maxSection {
+			section = append(section, piece...)
+		} else {
+			cut += len(piece)
+		}
+		if lineStart = err == nil; errors.Is(err, io.EOF) {
+			flush()
+			return nil
+		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+	d.partial = true
+	return nil
+}
+
+const sectionStart = "diff --git "
 
 // Patch returns the unified diff in about limit bytes, without the files under
 // the folder omit. Files share the room, so that a huge one hides no other.
 func (d *Diff) Patch(limit int, omit string) string {
-	const header = "\ndiff --git "
-	var sections []string
-	for _, section := range strings.Split("\n"+d.patch, header)[1:] {
-		names, _, _ := strings.Cut(section, "\n")
-		switch {
-		case strings.HasPrefix(strings.TrimPrefix(names, `"`), "a/"+omit+"/"):
-		case strings.ContainsRune(section, 0):
-			sections = append(sections, names+"\n(a binary file)")
-		default:
-			sections = append(sections, section)
-		}
-	}
+	sections := slices.DeleteFunc(slices.Clone(d.sections), func(section string) bool {
+		return strings.HasPrefix(strings.TrimPrefix(section[len(sectionStart):], `"`), "a/"+omit+"/")
+	})
 	share := fairShare(sections, limit)
 	var patch strings.Builder
 	partial := d.partial
@@ -118,10 +145,10 @@ func (d *Diff) Patch(limit int, omit string) string {
 			partial = true
 			break
 		}
-		patch.WriteString(header + clip.Middle(section, share))
+		patch.WriteString(clip.Middle(section, share))
 	}
 	if partial {
-		patch.WriteString("\n[… the diff is too long to show every file …]")
+		patch.WriteString("[… the diff is too long to show every file …]")
 	}
 	return strings.ToValidUTF8(strings.TrimSpace(patch.String()), "\uFFFD")
 }
@@ -147,5 +174,19 @@ func fairShare(sections []string, room int) int {
 
 // Diff compares two checkpoints of any run, and needs no run to be open.
 func (r *Repo) Diff(ctx context.Context, from, to string) (*Diff, error) {
-	return (&Store{repo: r, index: filepath.Join(r.Home(), "no-index")}).diff(ctx, from, to)
+	return r.reader().diff(ctx, from, to)
+}
+
+// WritePatch writes the whole difference between two checkpoints, in a form
+// that `git apply` takes.
+func (r *Repo) WritePatch(ctx context.Context, w io.Writer, from, to string) error {
+	cmd := r.reader().command(ctx, "diff-tree", "--patch", "--binary", "--find-renames", "--end-of-options", from, to)
+	cmd.Stdout = w
+	return cmd.Run()
+}
+
+// Has reports whether a checkpoint is in this repository.
+func (r *Repo) Has(ctx context.Context, tree string) bool {
+	_, err := r.reader().git(ctx, "cat-file", "-e", "--end-of-options", tree+"^{tree}")
+	return tree != "" && err == nil
 }

@@ -20,7 +20,8 @@ var settings = []string{
 
 // command prepares git in the project's root, to find the repository by itself.
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(settings, args)...)
+	// Git's commands are short, and one that is killed leaves its locks behind.
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), "git", slices.Concat(settings, args)...)
 	cmd.Dir = r.Root
 	// A git hook that calls ralphflow passes on variables that point elsewhere.
 	cmd.Env = append(slices.DeleteFunc(slices.Clone(r.env), func(entry string) bool {
@@ -38,7 +39,7 @@ func (r *Repo) ask(ctx context.Context, args ...string) (string, error) {
 // command prepares git on the private index.
 func (s *Store) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := s.repo.command(ctx, args...)
-	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=1",
+	cmd.Env = append(slices.Concat(cmd.Env, s.env),
 		"GIT_DIR="+s.repo.gitDir, "GIT_WORK_TREE="+s.repo.workTree, "GIT_INDEX_FILE="+s.index,
 		"GIT_AUTHOR_NAME=ralphflow", "GIT_AUTHOR_EMAIL=ralphflow@localhost",
 		"GIT_COMMITTER_NAME=ralphflow", "GIT_COMMITTER_EMAIL=ralphflow@localhost")

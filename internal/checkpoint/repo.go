@@ -12,12 +12,16 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 )
 
 // Folder is the project's folder of ralphflow files.
 const Folder = ".ralph-flow"
+
+// ConfigFiles are the names that the project's configuration may have.
+var ConfigFiles = []string{Folder + "/config.yaml", Folder + "/config.yml"}
 
 // Repo is a project and the git directory that keeps its checkpoints.
 type Repo struct {
@@ -57,7 +61,11 @@ func Locate(ctx context.Context, dir, stateDir string, env []string) (*Repo, err
 	lines := strings.Split(out, "\n")
 	r.workTree, r.gitDir, r.prefix = filepath.FromSlash(lines[0]), filepath.FromSlash(lines[1]), lines[2]
 	if !marked {
-		r.Root, r.prefix = r.workTree, ""
+		// An agent may have deleted the mark of a project that has runs.
+		for r.prefix != "" && !isFolder(r.Home()) {
+			r.prefix, _ = path.Split(strings.TrimSuffix(r.prefix, "/"))
+		}
+		r.Root = filepath.Join(r.workTree, r.prefix)
 	}
 	if r.prefix != "" {
 		// A repository sees none of the files in a folder that it ignores.
@@ -68,11 +76,16 @@ func Locate(ctx context.Context, dir, stateDir string, env []string) (*Repo, err
 	return r, nil
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // markedFolder returns the nearest folder that has Folder. It does not look
 // above a repository, so a stray Folder in a home directory captures none.
 func markedFolder(dir string) string {
 	for {
-		if info, err := os.Stat(filepath.Join(dir, Folder)); err == nil && info.IsDir() {
+		if isFolder(filepath.Join(dir, Folder)) {
 			return dir
 		}
 		link, err := os.ReadFile(filepath.Join(dir, ".git"))
@@ -102,4 +115,36 @@ func (r *Repo) Home() string {
 		return home
 	}
 	return filepath.Join(home, "projects", url.PathEscape(strings.TrimSuffix(r.prefix, "/")))
+}
+
+// Former returns the project as it was kept before `git init` made it a
+// repository, or nil if it has no such past.
+func (r *Repo) Former(stateDir string) *Repo {
+	former, err := new(*r).keepPrivately(stateDir)
+	if r.private || err != nil || !isFolder(former.Home()) {
+		return nil
+	}
+	return former
+}
+
+// TreeLock is the one lock of all the projects in a working tree.
+func (r *Repo) TreeLock() string { return filepath.Join(r.gitDir, "ralphflow", "tree.lock") }
+
+// Confinement returns what an agent must be able to write in order to work and
+// use git, and what in there it must not: our own files, and whatever makes git
+// run a program.
+func (r *Repo) Confinement() (writable, readOnly []string) {
+	if r.private {
+		return []string{r.Root}, []string{r.gitDir}
+	}
+	common := r.gitDir
+	if link, err := os.ReadFile(filepath.Join(r.gitDir, "commondir")); err == nil {
+		if common = strings.TrimSpace(string(link)); !filepath.IsAbs(common) {
+			common = filepath.Join(r.gitDir, common)
+		}
+	}
+	return []string{r.Root, common}, []string{
+		filepath.Join(common, "ralphflow"), filepath.Join(r.gitDir, "ralphflow"), filepath.Join(common, "refs", "ralphflow"),
+		filepath.Join(common, "config"), filepath.Join(common, "hooks"),
+	}
 }

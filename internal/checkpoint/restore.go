@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Restore makes the project's files equal to a checkpoint. It saves them first,
@@ -31,7 +33,7 @@ func (s *Store) Restore(ctx context.Context, tree string) (undone string, err er
 // looked new because a rule was removed. Otherwise they would be deleted.
 func (s *Store) spareIgnored(ctx context.Context, present string, changes []Change) error {
 	rules := slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
-		return path.Base(c.Path) != ".gitignore" || c.Status == "A"
+		return !IsIgnoreFile(c.Path) || c.Status == "A"
 	})
 	if len(rules) == 0 {
 		return nil
@@ -49,14 +51,14 @@ func (s *Store) spareIgnored(ctx context.Context, present string, changes []Chan
 	}
 	added := map[string]bool{}
 	for _, c := range changes {
-		added[c.Path] = c.Status == "A" && !strings.HasPrefix(c.Path, s.artifacts+"/")
+		added[c.Path] = c.Status == "A" && !s.isArtifact(c.Path)
 	}
 	return s.updateIndex(ctx, slices.DeleteFunc(ignored, func(file string) bool { return !added[file] }), "--force-remove")
 }
 
 func (s *Store) checkOut(ctx context.Context, tree string) error {
 	s.tree, s.knownArtifacts = "", nil
-	_, err := s.git(ctx, "read-tree", "--reset", "-u", tree)
+	_, err := s.git(ctx, "read-tree", "--reset", "-u", "--end-of-options", tree)
 	return err
 }
 
@@ -66,7 +68,7 @@ func (s *Store) without(ctx context.Context, tree string, changes []Change) (str
 	for _, c := range changes {
 		fmt.Fprintf(&entries, "%s %s\t%s%s\x00", c.oldMode, c.oldID, s.repo.prefix, c.Path)
 	}
-	scratch := &Store{repo: s.repo, index: s.index + ".scratch"}
+	scratch := &Store{repo: s.repo, index: s.index + ".scratch", env: s.env}
 	if err := os.RemoveAll(scratch.index + ".lock"); err != nil {
 		return "", err
 	}
@@ -81,12 +83,54 @@ func (s *Store) without(ctx context.Context, tree string, changes []Change) (str
 	return scratch.git(ctx, "write-tree")
 }
 
-// RecoveryCommand is what a person types in the project's root to get a
-// checkpoint's files back.
-func (r *Repo) RecoveryCommand(tree string) string {
+// Without returns tree with some of the changes that led to it taken back.
+func (s *Store) Without(ctx context.Context, tree string, changes []Change) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(changes) == 0 {
+		return tree, nil
+	}
+	result, err := s.without(ctx, tree, changes)
+	if err == nil {
+		err = s.keep(ctx, result)
+	}
+	return result, err
+}
+
+// MadeAfter reports whether a change was made after a moment that has passed,
+// going by the file's time or, if it is gone, by its nearest folder's.
+func (s *Store) MadeAfter(c Change, moment time.Time) bool {
+	for file := c.Path; ; file = path.Dir(file) {
+		if info, err := os.Lstat(filepath.Join(s.repo.Root, file)); err == nil || file == "." {
+			return err == nil && info.ModTime().After(moment) && info.ModTime().Before(time.Now())
+		}
+	}
+}
+
+// Before returns what a changed file held before, or nil if it was not there.
+func (s *Store) Before(ctx context.Context, c Change) ([]byte, error) {
+	if c.Status == "A" {
+		return nil, nil
+	}
+	content, err := output(s.command(ctx, "cat-file", "--end-of-options", "blob", c.oldID))
+	return append([]byte{}, content...), err
+}
+
+// Read returns a file of a checkpoint, or nil if it has none by that name.
+func (s *Store) Read(ctx context.Context, tree, file string) []byte {
+	content, err := s.Before(ctx, Change{oldID: tree + ":" + path.Join(s.repo.prefix, file)})
+	if err != nil {
+		return nil
+	}
+	return content
+}
+
+// RecoveryCommand is what a person types in the project's root to get back what
+// was undone on the way from one checkpoint to another.
+func (r *Repo) RecoveryCommand(undone, restored string) string {
 	git := "git"
 	if r.private {
-		git = fmt.Sprintf("git --git-dir=%q --work-tree=.", r.gitDir)
+		git = fmt.Sprintf("git --git-dir=%q", r.gitDir)
 	}
-	return fmt.Sprintf("%s archive %s | tar -x", git, tree)
+	return fmt.Sprintf("%s diff-tree -p --binary %.12s %.12s | git apply", git, restored, undone)
 }

@@ -9,17 +9,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Snapshot saves the project's files and returns the id of their tree. Where
-// nothing has changed, that costs one git process.
-func (s *Store) Snapshot(ctx context.Context) (string, error) {
+// nothing has changed, that costs one git process. The files in also
+// are saved even if git ignores them.
+func (s *Store) Snapshot(ctx context.Context, also ...string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.snapshot(ctx)
+	return s.snapshot(ctx, also...)
 }
 
-func (s *Store) snapshot(ctx context.Context) (string, error) {
+func (s *Store) snapshot(ctx context.Context, also ...string) (string, error) {
 	changed, err := s.listFiles(ctx, "--modified")
 	if err != nil {
 		return "", err
@@ -35,12 +37,16 @@ func (s *Store) snapshot(ctx context.Context) (string, error) {
 			changed = append(changed, file)
 		}
 	}
-	if len(changed) == 0 && s.tree != "" {
+	if len(changed)+len(also) == 0 && s.tree != "" {
 		return s.tree, nil
 	}
 	last := s.tree
 	s.tree, s.knownArtifacts = "", nil
-	if err := s.stage(ctx, changed); err != nil {
+	err = s.stage(ctx, changed)
+	if err == nil && slices.ContainsFunc(changed, IsIgnoreFile) {
+		err = s.forgetIgnored(ctx)
+	}
+	if err = errors.Join(err, s.stage(ctx, also)); err != nil {
 		return "", err
 	}
 	tree, err := s.git(ctx, "write-tree")
@@ -56,6 +62,9 @@ func (s *Store) snapshot(ctx context.Context) (string, error) {
 
 // keep puts a tree on the run's ref, safe from git's garbage collection.
 func (s *Store) keep(ctx context.Context, tree string) error {
+	if s.ref == "" {
+		return nil
+	}
 	args := []string{"commit-tree", "--no-gpg-sign", "-m", "ralphflow checkpoint", tree}
 	if s.commit != "" {
 		args = append(args, "-p", s.commit)
@@ -161,10 +170,19 @@ func (s *Store) isRepository(folder string) bool {
 	return err == nil && !s.isFile(folder, nil)
 }
 
+// listArtifacts returns the files that belong to the tree even if git ignores them.
 func (s *Store) listArtifacts() (files []string, err error) {
+	if s.artifacts == "" {
+		return nil, nil
+	}
+	for _, config := range ConfigFiles {
+		if s.isFile(config, nil) {
+			files = append(files, config)
+		}
+	}
 	err = fs.WalkDir(os.DirFS(s.repo.Root), s.artifacts, func(file string, entry fs.DirEntry, err error) error {
 		switch {
-		case errors.Is(err, fs.ErrNotExist):
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 			return nil
 		case err != nil:
 			return err

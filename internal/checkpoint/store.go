@@ -18,6 +18,8 @@ type Store struct {
 	ref   string
 	// artifacts belongs to the tree even where git ignores it.
 	artifacts string
+	// env is added to git's environment.
+	env []string
 
 	mu sync.Mutex
 	// tree is what the index holds, or empty if that is not known.
@@ -28,16 +30,14 @@ type Store struct {
 }
 
 // Open prepares the checkpoints of a run, keeping its index in dir. artifacts
-// is a slash-separated folder in the project.
-func (r *Repo) Open(ctx context.Context, run, dir, artifacts string) (*Store, error) {
-	s := &Store{repo: r, index: filepath.Join(dir, "index"), ref: "refs/ralphflow/" + run, artifacts: artifacts}
+// is a slash-separated folder in the project. Git gets env as well.
+func (r *Repo) Open(ctx context.Context, run, dir, artifacts string, env ...string) (*Store, error) {
+	s := &Store{repo: r, index: filepath.Join(dir, "index"), ref: refPrefix + run, artifacts: artifacts, env: env}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	if r.private {
-		if _, err := r.ask(ctx, "init", "-q", "--bare", "--template=", r.gitDir); err != nil {
-			return nil, err
-		}
+	if err := r.initPrivate(ctx); err != nil {
+		return nil, err
 	}
 	// Any lock was left by a git that died with the run.
 	for _, lock := range []string{s.index + ".lock", filepath.Join(r.gitDir, s.ref+".lock")} {
@@ -55,6 +55,13 @@ func (r *Repo) Open(ctx context.Context, run, dir, artifacts string) (*Store, er
 	return s, s.seed(ctx)
 }
 
+func (r *Repo) initPrivate(ctx context.Context) (err error) {
+	if r.private {
+		_, err = r.ask(ctx, "init", "-q", "--bare", "--template=", r.gitDir)
+	}
+	return err
+}
+
 // seed starts from a copy of the user's index, which knows the tracked files
 // that .gitignore matches and saves hashing the rest.
 func (s *Store) seed(ctx context.Context) error {
@@ -62,7 +69,7 @@ func (s *Store) seed(ctx context.Context) error {
 		return err
 	}
 	// The whole repository's entries, with paths that start at the project.
-	entries, err := s.list(ctx, "ls-files", "-z", "-v", "--stage", "--", s.repo.workTree)
+	entries, err := s.list(ctx, "ls-files", "-z", "-v", "--stage", "--", ":/")
 	if err != nil {
 		return err
 	}
@@ -89,7 +96,10 @@ func (s *Store) seed(ctx context.Context) error {
 	return err
 }
 
-const gitlinkMode = "160000"
+const (
+	refPrefix   = "refs/ralphflow/"
+	gitlinkMode = "160000"
+)
 
 // engineFolders are written by ralphflow itself, and so are no part of a tree.
 var engineFolders = []string{Folder + "/runs/", Folder + "/memory/"}
@@ -116,3 +126,18 @@ func copyKeepingTime(from, to string) error {
 	}
 	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
+
+// Runs lists the runs of the whole repository that have checkpoints, oldest first.
+func (r *Repo) Runs(ctx context.Context) ([]string, error) {
+	out, err := r.reader().git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", refPrefix)
+	return strings.Fields(out), err
+}
+
+// Drop gives up the checkpoints of a run that was opened on dir.
+func (r *Repo) Drop(ctx context.Context, run, dir string) error {
+	_, err := r.reader().git(ctx, "update-ref", "-d", refPrefix+run)
+	return errors.Join(err, os.RemoveAll(filepath.Join(dir, "index")), os.RemoveAll(filepath.Join(dir, "index.scratch")))
+}
+
+// reader is a Store for commands that need no index.
+func (r *Repo) reader() *Store { return &Store{repo: r, index: filepath.Join(r.Home(), "no-index")} }

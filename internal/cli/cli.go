@@ -80,7 +80,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetVersionTemplate("ralphflow {{.Version}}\n")
 	root.AddCommand(
 		a.startCommand(), a.statusCommand(), a.continueCommand(), a.cancelCommand(),
-		a.listCommand(), a.logsCommand(), a.doctorCommand(), a.initCommand(), a.demoCommand(),
+		a.steerCommand(), a.resetCommand(), a.rewindCommand(),
+		a.listCommand(), a.logsCommand(), a.diffCommand(), a.verifyCommand(),
+		a.doctorCommand(), a.initCommand(), a.demoCommand(), a.detachedCommand(),
 	)
 	return root
 }
@@ -99,17 +101,22 @@ func version() string {
 }
 
 func (a *app) report(err error) int {
+	_, said := errors.AsType[exitCode](err)
+	if diagnostics, ok := errors.AsType[workflow.Diagnostics](err); ok {
+		a.err.Line(console.Plain, "%s", diagnostics)
+	} else if err != nil && !said && !errors.Is(err, context.Canceled) {
+		a.err.Line(console.Plain, "ralphflow: %s", err)
+	}
+	return codeOf(err)
+}
+
+func codeOf(err error) int {
 	if code, said := errors.AsType[exitCode](err); said || err == nil {
 		return int(code)
 	}
 	if errors.Is(err, context.Canceled) {
 		return exitInterrupted
 	}
-	if diagnostics, ok := errors.AsType[workflow.Diagnostics](err); ok {
-		a.err.Line(console.Plain, "%s", diagnostics)
-		return exitUsage
-	}
-	a.err.Line(console.Plain, "ralphflow: %s", err)
 	if _, ok := errors.AsType[driver.UsageError](err); ok {
 		return exitUsage
 	}

@@ -12,6 +12,7 @@ import (
 func (a *app) continueCommand() *cobra.Command {
 	var opts driveOptions
 	var reject string
+	var adopt bool
 	cmd := &cobra.Command{
 		Use:   "continue [RUN]",
 		Short: "Approve a gate, or resume a run that has stopped",
@@ -28,16 +29,20 @@ Exits as start does.`,
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			return a.resume(ctx, firstOf(args), reject, opts)
+			return a.resume(ctx, firstOf(args), reject, adopt, opts)
 		},
 	}
 	opts.addFlags(cmd)
 	cmd.Flags().StringVar(&reject, "reject", "", "at a gate, send the step back with this `REASON`; it counts as no failure")
+	cmd.Flags().BoolVar(&adopt, "adopt", false, "go on from the run's files in the project, which were carried on elsewhere")
 	return cmd
 }
 
-func (a *app) resume(ctx context.Context, prefix, reject string, opts driveOptions) error {
-	project, id, err := a.findRun(ctx, (*driver.Project).FindUnfinished, prefix)
+func (a *app) resume(ctx context.Context, prefix, reject string, adopt bool, opts driveOptions) error {
+	project, id, err := a.findRunToChange(ctx, prefix)
+	if err == nil && adopt {
+		err = project.Adopt(ctx, id)
+	}
 	if err != nil {
 		return err
 	}
@@ -45,18 +50,5 @@ func (a *app) resume(ctx context.Context, prefix, reject string, opts driveOptio
 	if err != nil {
 		return err
 	}
-	run, err := project.Resume(ctx, driver.Answer{Seen: state, Reject: reject, Choices: opts.Choices})
-	if err != nil {
-		return err
-	}
-	return a.drive(ctx, project, run, opts)
-}
-
-func (a *app) findRun(ctx context.Context, find func(*driver.Project, string) (string, error), prefix string) (*driver.Project, string, error) {
-	project, err := a.project(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	id, err := find(project, prefix)
-	return project, id, err
+	return a.carryOut(ctx, project, errand{Answer: &driver.Answer{Seen: state, Reject: reject, Choices: opts.Choices}}, opts)
 }

@@ -49,7 +49,7 @@ func (a *app) demo(ctx context.Context, model string) error {
 		a.out.Line(console.Yellow, "The model's replies are scripted, and no key is used. The bridge, the tools and the tests are real.")
 	}
 	a.out.Line(console.Plain, "")
-	if err := a.drive(ctx, project, run, driveOptions{}); err != nil {
+	if err := a.drive(ctx, run, driveOptions{}); err != nil {
 		a.out.Line(console.Plain, "Those commands work in the demo's folder: cd %s", project.Root)
 		return err
 	}
@@ -74,7 +74,7 @@ func (a *app) startDemo(ctx context.Context, dir, model string) (*driver.Project
 	if err != nil {
 		return nil, nil, err
 	}
-	if order.Definition, err = source.Load(); err != nil {
+	if order.Definition, err = (workflow.Library{}).Load(source); err != nil {
 		return nil, nil, err
 	}
 	run, err := project.Start(ctx, order)

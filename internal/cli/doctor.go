@@ -2,14 +2,20 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ralphflow/ralphflow/internal/config"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/internal/words"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -27,7 +33,7 @@ or contacting anything. Exits 2 if a file has mistakes, and 0 on warnings alone.
 type checkup struct {
 	screen   *console.Screen
 	mistakes bool
-	warned   map[string]bool
+	warnings []error
 }
 
 func (c *checkup) ok(format string, args ...any) {
@@ -41,13 +47,24 @@ func (c *checkup) fail(subject string, err error) {
 }
 
 // warn says each problem once, however many workflows share it.
-func (c *checkup) warn(problems ...error) {
-	for _, problem := range problems {
-		if text := problem.Error(); !c.warned[text] {
-			c.warned[text] = true
+func (c *checkup) warn() {
+	said := map[string]bool{}
+	for _, problem := range c.warnings {
+		if text := problem.Error(); !said[text] {
+			said[text] = true
 			c.screen.Line(console.Yellow, "! %s", strings.ReplaceAll(text, "\n", "\n  "))
 		}
 	}
+}
+
+// unknownAgents warns of verifier agents other than the plugin's name for the built-in one.
+func unknownAgents(definition *workflow.Workflow) (warnings []error) {
+	for _, w := range append(slices.Collect(maps.Values(definition.Children)), definition) {
+		if name := w.Verifier.Agent; name != "" && name != "ralph-check" {
+			warnings = append(warnings, fmt.Errorf("there is no verifier agent %q, so the built-in verifier judges. Put its instructions in system_prompt", name))
+		}
+	}
+	return warnings
 }
 
 func (a *app) doctor(ctx context.Context, names []string) error {
@@ -55,7 +72,7 @@ func (a *app) doctor(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	c := &checkup{screen: a.out, warned: map[string]bool{}}
+	c := &checkup{screen: a.out}
 	if _, err := exec.LookPath("sh"); err != nil {
 		c.fail("sh is needed to run commands. On Windows, use ralphflow inside WSL2", err)
 	}
@@ -64,7 +81,7 @@ func (a *app) doctor(ctx context.Context, names []string) error {
 	if setupErr != nil {
 		c.fail("configuration", setupErr)
 	} else {
-		c.setup(setup)
+		c.setup(ctx, setup)
 	}
 	if len(names) == 0 {
 		sources, err := project.Library().List()
@@ -81,12 +98,18 @@ func (a *app) doctor(ctx context.Context, names []string) error {
 			c.fail("workflow "+name, err)
 			continue
 		}
-		c.ok("workflow %s: %s", name, words.Count(len(definition.Steps), "step"))
+		var problems []error
 		if setupErr == nil {
-			_, problems := setup.Settings(definition, driver.Choices{})
-			c.warn(problems...)
+			_, problems = setup.Settings(definition, driver.Choices{})
 		}
+		if summary := fmt.Sprintf("workflow %s: %s", name, words.Count(len(definition.Steps), "step")); len(problems) == 0 {
+			c.ok("%s", summary)
+		} else {
+			c.screen.Line(console.Yellow, "! %s, valid, but it cannot start here yet", summary)
+		}
+		c.warnings = append(c.warnings, slices.Concat(problems, unknownAgents(definition))...)
 	}
+	c.warn()
 	if c.mistakes {
 		return exitCode(exitUsage)
 	}
@@ -94,7 +117,14 @@ func (a *app) doctor(ctx context.Context, names []string) error {
 }
 
 // setup says what is there. What is missing matters only to workflows that need it.
-func (c *checkup) setup(setup driver.Setup) {
+func (c *checkup) setup(ctx context.Context, setup driver.Setup) {
+	if setup.Sandbox != config.SandboxOff {
+		if err := proc.ProbeSandbox(ctx); err != nil {
+			c.warnings = append(c.warnings, fmt.Errorf("no sandbox: %w", err))
+		} else {
+			c.ok("sandbox: bubblewrap")
+		}
+	}
 	if model, err := setup.Bridge.Resolve(setup.Model); err == nil {
 		c.ok("model: %s/%s", model.Provider, model.Model)
 	}

@@ -1,15 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
@@ -17,34 +14,23 @@ import (
 	"github.com/ralphflow/ralphflow/internal/driver"
 )
 
-// driveOptions are the flags of the commands that drive a run.
-type driveOptions struct {
-	driver.Choices
-	json bool
-}
-
-func (o *driveOptions) addFlags(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&o.Model, "model", "", "the `MODEL` that works: provider/model, or a name from model_map")
-	flags.StringVar(&o.CheckModel, "check-model", "", "the `MODEL` that verifies (default: the one that works)")
-	flags.StringVar(&o.Test, "test", "", "the `COMMAND` that runs the project's tests (default: detected)")
-	flags.Func("max-attempts", "pause after `N` attempts in all (default: the workflow's budget)", positive(&o.MaxAttempts))
-	flags.BoolVar(&o.json, "json", false, "print the final status as JSON, and progress on standard error")
-}
-
-func positive(into *int) func(string) error {
-	return func(text string) (err error) {
-		if *into, err = strconv.Atoi(text); err != nil || *into < 1 {
-			return errors.New("give a whole number above 0")
-		}
-		return nil
-	}
-}
-
 func (a *app) mayAsk(opts driveOptions) bool { return a.interactive() && !opts.json }
 
+// carryOut starts or resumes a run, here or in the background.
+func (a *app) carryOut(ctx context.Context, project *driver.Project, e errand, opts driveOptions) error {
+	if opts.detach {
+		return a.detach(ctx, e, opts)
+	}
+	run, err := e.begin(ctx, project)
+	if err != nil {
+		return err
+	}
+	return a.drive(ctx, run, opts)
+}
+
 // drive shows a run until it stops, and past each gate that a person opens.
-func (a *app) drive(ctx context.Context, project *driver.Project, run *driver.Run, opts driveOptions) error {
+func (a *app) drive(ctx context.Context, run *driver.Run, opts driveOptions) error {
+	project := run.Project()
 	screen := a.out
 	if opts.json {
 		screen = a.err
@@ -65,8 +51,8 @@ func (a *app) drive(ctx context.Context, project *driver.Project, run *driver.Ru
 			answer, answered = a.askAtGate(ctx, state)
 		}
 		if !answered {
-			screen.Advise(state, reportPath(project, state))
-			return a.finish(state, opts)
+			advise(screen, project, state)
+			return cmp.Or(propose(ctx, screen, project, state), a.finish(state, opts))
 		}
 		if run, err = project.Resume(ctx, answer); err != nil {
 			return err
@@ -76,8 +62,11 @@ func (a *app) drive(ctx context.Context, project *driver.Project, run *driver.Ru
 
 func (a *app) askAtGate(ctx context.Context, state engine.State) (answer driver.Answer, answered bool) {
 	answer.Seen = state
+	// A key pressed while the run worked must approve nothing.
+	if console.DiscardTypeAhead(a.In.(*os.File), a.answers) != nil {
+		return answer, false
+	}
 	for {
-		// There is no default, so that a key pressed while the run worked approves nothing.
 		choice, err := a.ask(ctx, "[a]pprove, [r]equest changes or [l]eave?")
 		if err != nil {
 			return answer, false
@@ -91,7 +80,20 @@ func (a *app) askAtGate(ctx context.Context, state engine.State) (answer driver.
 		case "l", "leave":
 			return answer, false
 		}
+		a.out.Line(console.Yellow, "Type a, r or l.")
 	}
+}
+
+// propose opens the pull request of a completed run that asked for one.
+func propose(ctx context.Context, screen *console.Screen, project *driver.Project, state engine.State) error {
+	if !state.Start.PR || state.Status != engine.Completed {
+		return nil
+	}
+	url, err := project.OpenPR(ctx, state)
+	if err == nil {
+		screen.Line(console.Green, "Draft pull request: %s", url)
+	}
+	return err
 }
 
 func (a *app) finish(state engine.State, opts driveOptions) error {
@@ -105,8 +107,17 @@ func (a *app) finish(state engine.State, opts driveOptions) error {
 	}[state.Status]
 }
 
-func reportPath(project *driver.Project, state engine.State) string {
-	return relative(filepath.Join(project.Runs.Copy, state.Start.Run, "report.md"))
+// advise says where a run's work is, and what to type next.
+func advise(screen *console.Screen, project *driver.Project, state engine.State) {
+	if project.Worktree() {
+		screen.Line(console.Plain, "Its work is in %s, on branch %s.", project.Root, driver.BranchName(state.Start.Run))
+	}
+	if output := project.OutputFile(state.Start.Run); state.Status == engine.Interrupted || state.Start.PR {
+		if _, err := os.Stat(output); err == nil {
+			screen.Line(console.Plain, "What it printed in the background: %s", relative(output))
+		}
+	}
+	screen.Advise(state, relative(filepath.Join(project.Runs.Copy, state.Start.Run, "report.md")))
 }
 
 // relative shortens a path that is in or near the current folder.

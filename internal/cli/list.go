@@ -47,7 +47,7 @@ func listWorkflows(project *driver.Project) ([]workflowEntry, error) {
 		if !source.Builtin {
 			entries[i].File = relative(source.File)
 		}
-		if definition, err := source.Load(); err == nil {
+		if definition, err := project.Library().Load(source); err == nil {
 			entries[i].Description, entries[i].Valid = definition.Description, true
 		}
 	}

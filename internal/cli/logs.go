@@ -18,7 +18,7 @@ func (a *app) logsCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeFirst(runIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			project, id, err := a.findRun(cmd.Context(), (*driver.Project).Find, firstOf(args))
+			project, id, err := a.locate(cmd.Context(), (*driver.Project).Find, firstOf(args))
 			if err != nil {
 				return err
 			}
@@ -33,7 +33,7 @@ func (a *app) logsCommand() *cobra.Command {
 			}
 			state, err := project.Inspect(id)
 			if err == nil {
-				a.out.Advise(state, reportPath(project, state))
+				advise(a.out, project, state)
 			}
 			return err
 		},

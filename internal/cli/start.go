@@ -17,8 +17,9 @@ import (
 
 type startOptions struct {
 	driveOptions
-	taskFile string
-	set      []string
+	taskFile             string
+	set                  []string
+	commit, pr, worktree bool
 }
 
 func (a *app) startCommand() *cobra.Command {
@@ -40,6 +41,9 @@ Exits 0 when it completes, 3 when it pauses, 4 when cancelled and 130 when inter
 	opts.addFlags(cmd)
 	cmd.Flags().StringVar(&opts.taskFile, "task-file", "", "read the task from `FILE`, or from standard input for -")
 	cmd.Flags().StringArrayVar(&opts.set, "set", nil, "set one of the workflow's vars, as `NAME=VALUE`")
+	cmd.Flags().BoolVar(&opts.commit, "commit", false, "commit the run's own changes after each step that passes")
+	cmd.Flags().BoolVar(&opts.pr, "pr", false, "commit, and at the end push and open a draft pull request with gh")
+	cmd.Flags().BoolVar(&opts.worktree, "worktree", false, "work on a branch and in a folder of the run's own, starting from HEAD")
 	return cmd
 }
 
@@ -52,21 +56,20 @@ func (a *app) start(ctx context.Context, opts startOptions, args []string) error
 	if err != nil {
 		return err
 	}
-	run, err := project.Start(ctx, order)
-	if errors.Is(err, driver.ErrNoTestCommand) && !errors.Is(err, driver.ErrNoModel) && a.mayAsk(opts.driveOptions) {
-		a.out.Line(console.Plain, "This workflow runs the project's tests, and no test command was found. Next time you can pass --test.")
-		if order.Test, err = a.ask(ctx, "Test command:"); err == nil {
-			run, err = project.Start(ctx, order)
+	if setup, err := project.Setup(); err == nil && a.mayAsk(opts.driveOptions) {
+		_, problems := setup.Settings(order.Definition, order.Choices)
+		if len(problems) == 1 && errors.Is(problems[0], driver.ErrNoTestCommand) {
+			a.out.Line(console.Plain, "This workflow runs the project's tests, and no test command was found.\nNext time you can pass --test.")
+			if order.Test, err = a.ask(ctx, "Test command:"); err != nil {
+				return err
+			}
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return a.drive(ctx, project, run, opts.driveOptions)
+	return a.carryOut(ctx, project, errand{Order: &order}, opts.driveOptions)
 }
 
 func (a *app) takeOrder(ctx context.Context, project *driver.Project, opts startOptions, args []string) (order driver.Order, err error) {
-	order = driver.Order{Choices: opts.Choices, Vars: map[string]string{}}
+	order = driver.Order{Choices: opts.Choices, Vars: map[string]string{}, Commit: opts.commit, PR: opts.pr, Worktree: opts.worktree}
 	for _, pair := range opts.set {
 		name, value, found := strings.Cut(pair, "=")
 		if !found {
@@ -101,7 +104,7 @@ func loadWorkflow(project *driver.Project, nameOrPath string) (string, *workflow
 	if err != nil {
 		return "", nil, driver.Usagef("%w", err)
 	}
-	definition, err := shorten(source).Load()
+	definition, err := project.Library().Load(shorten(source))
 	if err != nil {
 		err = driver.Usagef("%w", err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
 )
@@ -31,21 +32,18 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) error {
-	project, id, err := a.findRun(ctx, (*driver.Project).Find, prefix)
+	project, shown, err := a.findRun(ctx, prefix)
 	if err != nil {
 		return err
 	}
-	shown, err := project.Inspect(id)
-	if err != nil {
-		return err
-	}
+	id := shown.Start.Run
 	show := func(state engine.State) error {
 		if asJSON {
 			return a.printJSON(artifacts.StatusOf(state))
 		}
 		showStatus(ctx, a.out, project, state)
 		if !watch || state.Status != engine.Running {
-			a.out.Advise(state, reportPath(project, state))
+			advise(a.out, project, state)
 		}
 		return nil
 	}
@@ -84,10 +82,14 @@ func showStatus(ctx context.Context, screen *console.Screen, project *driver.Pro
 		screen.Line(console.Plain, "The step changed no files.")
 		return
 	}
+	screen.Line(console.Plain, "The step changed:")
+	screen.Quote(console.Plain, listChanges(changes), 40)
+}
+
+func listChanges(changes []checkpoint.Change) string {
 	var files strings.Builder
 	for _, change := range changes {
 		files.WriteString(change.Status + " " + change.Path + "\n")
 	}
-	screen.Line(console.Plain, "The step changed:")
-	screen.Quote(console.Plain, files.String(), 40)
+	return files.String()
 }

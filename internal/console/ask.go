@@ -3,7 +3,9 @@ package console
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 )
 
@@ -35,4 +37,10 @@ func (s *Screen) Ask(ctx context.Context, in *bufio.Reader, question string) (st
 			return got.line, nil
 		}
 	}
+}
+
+// DiscardTypeAhead forgets what was typed before a question could be seen.
+func DiscardTypeAhead(terminal *os.File, in *bufio.Reader) error {
+	_, err := in.Discard(in.Buffered())
+	return errors.Join(err, flushInput(int(terminal.Fd())))
 }

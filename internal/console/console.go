@@ -99,8 +99,15 @@ func (s *Screen) Table(rows [][]string) {
 		for i, cell := range row {
 			line.WriteString("  " + pad(cell, widths[i]))
 		}
-		s.Line(Plain, "%s", strings.TrimRight(line.String(), " "))
+		s.Line(Plain, "%s", ansi.Truncate(strings.TrimRight(line.String(), " "), s.columns()-1, "…"))
 	}
+}
+
+func (s *Screen) columns() int {
+	if columns, _, err := term.GetSize(int(s.terminal.Fd())); err == nil && columns > 0 {
+		return columns
+	}
+	return 80
 }
 
 func width(text string) int { return ansi.StringWidth(text) }

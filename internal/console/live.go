@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/term"
 
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
@@ -105,13 +104,9 @@ func (l *Live) update(change func()) {
 	change()
 	l.story.Screen = screen
 
-	columns, _, err := term.GetSize(int(screen.terminal.Fd()))
-	if err != nil || columns == 0 {
-		columns = 80
-	}
 	footer := l.footer()
 	for _, line := range footer {
-		frame.WriteString(ansi.Truncate(line, columns-1, "…") + "\n")
+		frame.WriteString(ansi.Truncate(line, screen.columns()-1, "…") + "\n")
 	}
 	l.drawn = len(footer)
 	fmt.Fprint(screen.out, frame.String())
@@ -124,16 +119,16 @@ func (l *Live) footer() []string {
 	const stepsBefore = 3
 	status := artifacts.StatusOf(l.state)
 	var steps []string
-	for _, step := range status.Steps {
+	for _, step := range status.AllSteps() {
 		mark, style := markOf(step.Status)
-		if step.ID == status.Step && len(steps) > stepsBefore {
+		if step.ID == l.state.Attempt.Step && len(steps) > stepsBefore {
 			steps = append([]string{"…"}, steps[len(steps)-stepsBefore:]...)
 		}
 		steps = append(steps, l.story.paint(style, mark+" "+step.ID))
 	}
 	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	elapsed := l.state.Elapsed + time.Since(l.state.Updated)
-	now := fmt.Sprintf("%c %s, attempt %d", spinner[l.frame%len(spinner)], status.Phase, l.state.Steps[status.Step].Attempts)
+	now := fmt.Sprintf("%c %s, attempt %d", spinner[l.frame%len(spinner)], status.Phase, l.state.Steps[l.state.Attempt.Step].Attempts)
 	tokens := words.Tokens(status.Usage.InputTokens + status.Usage.OutputTokens)
 	detail := fmt.Sprintf(" · %s · %s tokens · %s", elapsed.Round(time.Second), tokens, l.activity)
 	return []string{"", strings.Join(steps, "  "), l.story.paint(Cyan, now) + l.story.paint(Dim, strings.TrimSuffix(detail, " · "))}

@@ -14,10 +14,10 @@ func (s *Screen) Status(state engine.State) {
 	status := artifacts.StatusOf(state)
 	s.Line(Bold, "Run %s: %s", status.Run, headline(state))
 	widest := 0
-	for _, step := range status.Steps {
+	for _, step := range status.AllSteps() {
 		widest = max(widest, width(step.ID))
 	}
-	for _, step := range status.Steps {
+	for _, step := range status.AllSteps() {
 		mark, style := markOf(step.Status)
 		facts := []string{step.Status}
 		if step.Attempts > 0 {
@@ -54,9 +54,15 @@ func (s *Screen) Advise(state engine.State, report string) {
 		s.Line(Plain, "Watch:            ralphflow logs -f %s", run)
 	case state.Status == engine.Paused && state.Hold.Reason == engine.PauseGate:
 		s.Line(Bold, "Approve:          %s", state.Next())
-		s.Line(Plain, `Request changes:  %s --reject "what to change"`, state.Next())
+		s.Line(Plain, `Request changes:  %s --reject "why"`, state.Next())
 	default:
 		s.Line(Bold, "Go on:            %s", state.Next())
+		if reason := state.Hold.Reason; state.Step().Do != "" && (reason == engine.PauseBlocked || reason == engine.PauseStalled || reason == engine.PauseMaxFailures) {
+			s.Line(Plain, `Tell it first:    ralphflow steer %s "a note for the agent"`, run)
+		}
 	}
 	s.Line(Plain, "Stop for good:    ralphflow cancel %s", run)
+	if state.Hold.Reason == engine.PauseMaxFailures {
+		s.Line(Dim, "A run keeps the workflow that it started with. To use an edited one, start again.")
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/words"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 // Story tells a run's events, the same way as they happen and afterwards.
@@ -24,8 +25,8 @@ func (s *Story) Tell(e engine.Event, state engine.State) {
 	case engine.WorkflowStart:
 		s.Line(Bold, "Run %s: %s", state.Start.Run, headline(state))
 		s.settings(state)
-	case engine.WorkflowResumed:
-		s.Line(Bold, "%s", words.Resume(e.Outcome))
+	case engine.WorkflowResumed, engine.Steer, engine.StepReset, engine.Rewind, engine.Committed:
+		s.Line(Bold, "%s", words.Aside(e))
 		s.Quote(Plain, e.Reason, 8)
 		if e.Settings != nil {
 			s.settings(state)
@@ -33,13 +34,17 @@ func (s *Story) Tell(e engine.Event, state engine.State) {
 	case engine.StepStart:
 		s.told = ""
 		s.Line(Plain, "")
-		title := fmt.Sprintf("▶ %s, attempt %d: %s", e.Step, state.Steps[e.Step].Attempts, clip.Line(state.Step().Desc, 200))
+		title := fmt.Sprintf("▶ %s, attempt %d: %s", e.Step, state.Steps[e.Step].Attempts, clip.Line(stepAt(state, e.Step).Desc, 200))
 		s.Line(Cyan, "%s", strings.TrimSuffix(title, ": "))
 	case engine.RequireResult, engine.VerifyResult, engine.DoneDetected, engine.DoStopped:
 		s.work(e)
 	case engine.VoteResult:
 		mark, style := markOf(string(e.Outcome))
-		s.Line(style, "  %s verifier: %s", mark, words.Outcome(e.Outcome))
+		who := "verifier"
+		if voters := len(state.Attempt.Votes); voters > 1 {
+			who += fmt.Sprintf(" %d of %d", e.Voter+1, voters)
+		}
+		s.Line(style, "  %s %s: %s", mark, who, words.Outcome(e.Outcome))
 		if e.Outcome == engine.Passed {
 			s.reason(Dim, e.Reason, 4)
 		}
@@ -47,7 +52,7 @@ func (s *Story) Tell(e engine.Event, state engine.State) {
 		mark, style := markOf(string(e.Outcome))
 		switch e.Outcome {
 		case engine.Unverified:
-			s.Line(style, "%s %s passed unverified: nothing checks it", mark, e.Step)
+			s.Line(style, "%s %s passed unverified", mark, e.Step)
 		case engine.Passed:
 			s.Line(style, "%s %s passed", mark, e.Step)
 		}
@@ -55,7 +60,7 @@ func (s *Story) Tell(e engine.Event, state engine.State) {
 		s.Line(Red, "✗ %s failed (%d of %d)", e.Step, e.FailCount, state.Step().MaxFailCount)
 		s.reason(Plain, state.Attempt.Verdict.Reason, 14)
 	case engine.Notice:
-		s.Line(Yellow, "  ! %s", e.Reason)
+		s.Line(Yellow, "  ! %s", strings.ReplaceAll(e.Reason, "\n", "\n    "))
 	}
 }
 
@@ -76,6 +81,11 @@ func (s *Story) reason(style Style, text string, lines int) {
 		s.Quote(style, text, lines)
 	}
 	s.told = text
+}
+
+func stepAt(state engine.State, path string) *workflow.Step {
+	chain := state.Start.Definition.Follow(path)
+	return chain[len(chain)-1].Step
 }
 
 func headline(state engine.State) string {
@@ -99,7 +109,18 @@ func (s *Story) settings(state engine.State) {
 	if test := state.Settings.Commands["test"]; test != "" {
 		s.Line(Dim, "Tests:  %s", clip.Line(test, 200))
 	}
-	s.Line(Dim, "Limits: %s", words.Count(state.Settings.Budget.Attempts, "attempt"))
+	budget := state.Settings.Budget
+	limits := []string{words.Count(budget.Attempts, "attempt")}
+	if budget.Time > 0 {
+		limits = append(limits, budget.Time.String())
+	}
+	if budget.Tokens > 0 {
+		limits = append(limits, words.Tokens(budget.Tokens)+" tokens")
+	}
+	if budget.Cost > 0 {
+		limits = append(limits, fmt.Sprint("$", budget.Cost))
+	}
+	s.Line(Dim, "Limits: %s", strings.Join(limits, ", "))
 }
 
 func (s *Story) work(e engine.Event) {

@@ -31,7 +31,7 @@ func (c *crew) start(ctx context.Context, state engine.State, tasks []engine.Tas
 		c.workers[task.ID] = stop
 		go func() {
 			event, err := c.performer.Perform(working, state, task)
-			if err != nil && working.Err() != nil {
+			if working.Err() != nil && errors.Is(err, context.Canceled) {
 				err = errSuperseded
 			}
 			c.results <- result{task.ID, event, err}

@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/ralphflow/ralphflow/engine"
 )
@@ -12,8 +13,10 @@ import (
 // are up to date, and it can be continued unless it is finished.
 func (r *Run) Drive(ctx context.Context, observer Observer) (engine.State, error) {
 	defer r.release()
-	r.observer = observer
-	observer.Event(r.opening, r.state())
+	for _, earlier := range r.untold {
+		observer.Event(earlier.event, earlier.state)
+	}
+	r.observer, r.untold = observer, nil
 	err := r.loop(ctx)
 	// A fault records nothing: what a task left in the tree is then treated as after a crash.
 	if state := r.state(); state.Status == engine.Running && err == nil {
@@ -33,7 +36,7 @@ func (r *Run) loop(ctx context.Context) error {
 	}
 	defer box.Close()
 	crew := &crew{performer: performer, workers: map[engine.TaskID]context.CancelFunc{}, results: make(chan result)}
-	err = r.readInbox(crew)
+	err = r.readInbox(ctx, crew)
 	for err == nil && ctx.Err() == nil {
 		state := r.state()
 		tasks := engine.Pending(state)
@@ -44,16 +47,22 @@ func (r *Run) loop(ctx context.Context) error {
 			err = r.recordDecision(ctx, tasks[0].Event)
 			continue
 		}
-		r.publish()
+		if len(crew.workers) == 0 {
+			r.publish()
+		}
 		crew.start(ctx, state, tasks)
 		select {
 		case <-ctx.Done():
+		case <-outOfTime(state):
+			// The engine has no clock: it learns the time from an event.
+			err = r.record(engine.Event{Type: engine.Notice, Reason: "The run is out of time."})
 		case <-box.changed():
-			err = r.readInbox(crew)
+			r.project.heartbeat(r.id)
+			err = r.readInbox(ctx, crew)
 		case done := <-crew.results:
 			// What a task reports while it is being interrupted is no verdict.
 			if err = crew.finish(done); err == nil && done.err == nil && ctx.Err() == nil {
-				_, err = r.record(done.event)
+				err = r.record(done.event)
 			}
 		}
 	}
@@ -64,14 +73,28 @@ func (r *Run) recordDecision(ctx context.Context, event engine.Event) error {
 	if event.Type == engine.WorkflowPaused {
 		return r.recordWithTree(ctx, event)
 	}
-	_, err := r.record(event)
-	return err
+	if event.Type == engine.WorkflowEnd {
+		var err error
+		if event.Committable, err = r.checkpoints.KeepCommittable(ctx); err != nil {
+			return err
+		}
+	}
+	return r.record(event)
+}
+
+func outOfTime(state engine.State) <-chan time.Time {
+	limit := time.Duration(state.Settings.Budget.Time)
+	if limit == 0 {
+		return nil
+	}
+	// Events are dated to the millisecond.
+	return time.After(time.Until(state.Updated.Add(limit - state.Elapsed + time.Millisecond)))
 }
 
 // recordWithTree marks where the run's own edits end and a person's may begin.
 func (r *Run) recordWithTree(ctx context.Context, event engine.Event) (err error) {
 	if event.Tree, err = r.checkpoints.Snapshot(context.WithoutCancel(ctx)); err == nil {
-		_, err = r.record(event)
+		err = r.record(event)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,81 +18,143 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 )
 
-// A command from another shell is a file in the run's inbox. Whoever holds the
-// run's lock records it, so the log keeps its single writer.
+// Command is what a person asks of a run, from any shell. It waits as a file in
+// the run's inbox until whoever holds the run's lock records it, so the log
+// keeps its single writer.
+type Command struct {
+	// Type is WorkflowCancelled, Steer, StepReset or Rewind.
+	Type      engine.EventType
+	Text      string
+	Step      string
+	KeepFiles bool
+}
 
 func (p *Project) inbox(run string) string { return filepath.Join(p.home(run), "inbox") }
 
-// Cancel ends a run, and returns once its work has stopped and its report is written.
-func (p *Project) Cancel(ctx context.Context, run string) (engine.State, error) {
-	state, err := p.Inspect(run)
-	if err != nil || state.Status.Finished() {
-		return state, err
+// Command returns once a command has taken effect, with the events that a
+// person should be told of. After a cancel, the work has stopped and the report
+// is written.
+func (p *Project) Command(ctx context.Context, run string, command Command) ([]engine.Event, error) {
+	before, err := p.Inspect(run)
+	if err != nil {
+		return nil, err
 	}
-	if err := p.post(run, engine.Event{Type: engine.WorkflowCancelled}); err != nil {
-		return state, err
+	if before.Status.Finished() {
+		return nil, fmt.Errorf("run %s is already %s. Start another with ralphflow start", run, before.Status)
 	}
-	const patience = time.Minute
-	lock, err := acquire(ctx, p.runLock(run), patience)
-	if errors.Is(err, errLocked) {
-		return state, fmt.Errorf("run %s has not stopped after %s. If its process is suspended, resume it with fg: it will then cancel itself", run, patience)
-	} else if err != nil {
-		return state, err
+	if command.Type == engine.Rewind {
+		if command.Step, err = enteredStep(before, command.Step); err != nil {
+			return nil, err
+		}
 	}
-	defer lock.Close()
-	r := &Run{project: p, id: run, secrets: newSecrets(p.env, nil, p.Root)}
-	if r.log, err = p.Runs.Open(run); err != nil {
-		return state, err
+	letter, err := p.post(run, command)
+	if err == nil {
+		err = p.deliver(ctx, run, command, letter)
 	}
-	err = r.readInbox(&crew{})
-	return r.state(), errors.Join(err, r.log.Settle())
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(letter))
+	}
+	var events []engine.Event
+	err = p.Replay(ctx, run, false, func(e engine.Event, _ engine.State) {
+		if e.Seq > before.Seq && (e.Type == command.Type || e.Type == engine.Notice) {
+			events = append(events, e)
+		}
+	})
+	if err == nil && !slices.ContainsFunc(events, func(e engine.Event) bool { return e.Type == command.Type }) {
+		err = fmt.Errorf("run %s moved on before that could be done. See where it is: ralphflow status %[1]s", run)
+	}
+	return events, err
 }
 
-func (p *Project) post(run string, event engine.Event) error {
-	data, err := json.Marshal(event)
-	if err != nil {
-		return err
+func (p *Project) post(run string, command Command) (string, error) {
+	letter := filepath.Join(p.inbox(run), fmt.Sprintf("%d-%d.json", time.Now().UnixNano(), os.Getpid()))
+	data, err := json.Marshal(command)
+	if err = errors.Join(err, os.MkdirAll(p.inbox(run), 0o700)); err != nil {
+		return letter, err
 	}
-	if err := os.MkdirAll(p.inbox(run), 0o700); err != nil {
-		return err
+	return letter, maybe.WriteFile(letter, data, 0o600)
+}
+
+// deliver waits for a live run to take a letter, and reads it to any other.
+func (p *Project) deliver(ctx context.Context, run string, command Command, letter string) error {
+	const patience = time.Minute
+	for deadline := time.Now().Add(patience); ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+		_, err := os.Stat(letter)
+		taken, live := errors.Is(err, fs.ErrNotExist), p.isLive(run)
+		switch {
+		case taken && (!live || command.Type != engine.WorkflowCancelled):
+			return nil
+		case !live:
+			if err := p.readInboxOffline(ctx, run, command); !errors.Is(err, errLocked) {
+				return err
+			}
+		case time.Now().After(deadline):
+			return fmt.Errorf("run %s has not answered for %s. If its process is suspended, resume it with fg and try again", run, patience)
+		}
 	}
-	return maybe.WriteFile(filepath.Join(p.inbox(run), fmt.Sprintf("%d-%d.json", time.Now().UnixNano(), os.Getpid())), data, 0o600)
+	return ctx.Err()
+}
+
+func (p *Project) readInboxOffline(ctx context.Context, run string, command Command) (err error) {
+	r := &Run{project: p, id: run, offline: true}
+	// Only a rewind needs the project's files, which another run may be using.
+	if command.Type == engine.Rewind {
+		if r, err = p.reopen(ctx, run); err != nil {
+			return err
+		}
+		defer r.release()
+	} else {
+		lock, err := acquire(ctx, p.runLock(run), lockPatience)
+		if err != nil {
+			return err
+		}
+		defer lock.Close()
+		if err := r.openLog(); err != nil {
+			return err
+		}
+	}
+	return errors.Join(r.readInbox(ctx, &crew{}), r.log.Settle())
 }
 
 // readInbox records the commands that are waiting, oldest first.
-func (r *Run) readInbox(crew *crew) error {
+func (r *Run) readInbox(ctx context.Context, crew *crew) error {
 	entries, err := os.ReadDir(r.project.inbox(r.id))
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
+		letter := filepath.Join(r.project.inbox(r.id), entry.Name())
+		var command Command
+		data, err := os.ReadFile(letter)
+		if strings.HasPrefix(entry.Name(), ".") || err != nil || json.Unmarshal(data, &command) != nil ||
+			(command.Type == engine.Rewind && r.checkpoints == nil) {
 			continue
 		}
-		path := filepath.Join(r.project.inbox(r.id), entry.Name())
-		data, err := os.ReadFile(path)
-		if err != nil {
+		if err := r.obey(ctx, command, crew); err != nil && !errors.Is(err, artifacts.ErrStale) {
 			return err
 		}
-		var event engine.Event
-		// Only commands come this way, never a task's result.
-		if json.Unmarshal(data, &event) == nil && event.Type == engine.WorkflowCancelled {
-			if err := r.obey(event, crew); err != nil && !errors.Is(err, artifacts.ErrStale) {
-				return err
-			}
-		}
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.RemoveAll(letter); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Run) obey(command engine.Event, crew *crew) error {
-	if err := crew.keepOnly(nil); err != nil {
-		return err
+// obey takes only commands, and never a task's result.
+func (r *Run) obey(ctx context.Context, command Command, crew *crew) error {
+	if command.Type != engine.Steer {
+		if err := crew.keepOnly(nil); err != nil {
+			return err
+		}
 	}
 	attempt := r.state().Attempt
-	_, err := r.record(engine.Event{Type: command.Type, Step: attempt.Step, Attempt: attempt.ID})
-	return err
+	event := engine.Event{Type: command.Type, Step: attempt.Step, Attempt: attempt.ID, Reason: command.Text}
+	switch command.Type {
+	case engine.WorkflowCancelled, engine.Steer, engine.StepReset:
+		return r.record(event)
+	case engine.Rewind:
+		event.Step = command.Step
+		return r.rewind(ctx, event, command.KeepFiles)
+	}
+	return nil
 }

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/ralphflow/ralphflow/engine"
 )
 
 // Locks are the kernel's, so they die with the process that holds them.
@@ -44,16 +45,34 @@ func (p *Project) isLive(run string) bool {
 	return err == nil && !free
 }
 
+// ErrTreeBusy is the error for a second run in one working tree.
+var ErrTreeBusy = errors.New("two runs at once would overwrite each other's edits")
+
 // claimTree makes this process the only one that works on the project's files.
-func (p *Project) claimTree(ctx context.Context) (*flock.Flock, error) {
-	lock, err := acquire(ctx, filepath.Join(p.repo.Home(), "tree.lock"), lockPatience)
-	if !errors.Is(err, errLocked) {
-		return lock, err
+func (p *Project) claimTree(ctx context.Context, run string) (*flock.Flock, error) {
+	lock, err := acquire(ctx, p.repo.TreeLock(), lockPatience)
+	if errors.Is(err, errLocked) {
+		holder, _ := os.ReadFile(p.repo.TreeLock())
+		return nil, fmt.Errorf("run %s is already working in this folder, and %w.\n"+
+			"  Watch it:  ralphflow logs -f %[1]s\n  Stop it:   ralphflow cancel %[1]s", holder, ErrTreeBusy)
+	} else if err != nil {
+		return nil, err
 	}
-	runs, err := p.Runs.List()
-	if i := slices.IndexFunc(runs, p.isLive); i >= 0 {
-		return nil, fmt.Errorf("run %s is already working in this folder, and two at once would overwrite each other's edits.\n"+
-			"  Watch it: ralphflow logs -f %[1]s\n  Stop it:  ralphflow cancel %[1]s", runs[i])
+	_ = os.WriteFile(p.repo.TreeLock(), []byte(run), 0o600) // Only for that message.
+	return lock, nil
+}
+
+// heartbeat leaves the time on the run's lock, so that after a crash its own
+// edits can be told from later ones.
+func (p *Project) heartbeat(run string) {
+	_ = os.Chtimes(p.runLock(run), time.Time{}, time.Now()) // The log's last event stands in.
+}
+
+// timeOfDeath is a moment by which a crashed run's processes were all gone.
+func (p *Project) timeOfDeath(state engine.State) time.Time {
+	last := state.Updated
+	if info, err := os.Stat(p.runLock(state.Start.Run)); err == nil && info.ModTime().After(last) {
+		last = info.ModTime()
 	}
-	return nil, errors.Join(err, errors.New("another run is just starting in this folder. See it: ralphflow status"))
+	return last.Add(3 * pollInterval)
 }

@@ -4,7 +4,6 @@ package driver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/ralphflow/ralphflow/artifacts"
-	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/config"
 	"github.com/ralphflow/ralphflow/workflow"
@@ -48,6 +46,10 @@ type Project struct {
 
 	repo *checkpoint.Repo
 	env  Env
+	// origin is where the configuration is: Root, unless that is a run's worktree.
+	origin string
+	// lostWorktree is the folder that a run worked in, if that has been removed.
+	lostWorktree string
 }
 
 // Open finds the project that dir is in. It runs none of the project's code.
@@ -56,103 +58,32 @@ func Open(ctx context.Context, dir string, env Env) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	// An agent's `git init` must not part a run from its master and checkpoints.
+	if former := repo.Former(config.StateDir(env.Get)); former != nil {
+		p := newProject(former, env)
+		masters := *p
+		masters.Runs.Copy = p.Runs.Master
+		if runs, _ := masters.List(); slices.ContainsFunc(runs, func(h artifacts.Header) bool { return !h.Status.Finished() }) {
+			return p, nil
+		}
+	}
+	return newProject(repo, env), nil
+}
+
+func newProject(repo *checkpoint.Repo, env Env) *Project {
 	return &Project{
-		Root: repo.Root, repo: repo, env: env,
+		Root: repo.Root, origin: repo.Root, repo: repo, env: env,
 		Runs: artifacts.Store{Master: filepath.Join(repo.Home(), "runs"), Copy: filepath.Join(repo.Root, checkpoint.Folder, "runs")},
-	}, nil
+	}
 }
 
 // Library is where the project's workflows are looked up.
 func (p *Project) Library() workflow.Library {
-	return workflow.Library{Dirs: config.WorkflowDirs(p.Root, p.env.Get)}
+	return workflow.Library{Dirs: config.WorkflowDirs(p.origin, p.env.Get)}
 }
 
 // home is a run's private folder.
 func (p *Project) home(run string) string { return filepath.Join(p.Runs.Master, run) }
 
-var errNoRuns = errors.New(`this project has no runs yet. Start one: ralphflow start tdd "your task"`)
-
-// Find returns the run that an id or a unique prefix names, or the newest for "".
-func (p *Project) Find(prefix string) (string, error) {
-	if prefix == "" {
-		run, err := p.Runs.Newest()
-		if errors.Is(err, artifacts.ErrNoRun) {
-			err = errNoRuns
-		}
-		return run, err
-	}
-	runs, err := p.Runs.Match(prefix)
-	switch {
-	case err != nil:
-		return "", err
-	case len(runs) == 0:
-		return "", fmt.Errorf("no run's id starts with %q. See the runs: ralphflow list", prefix)
-	case len(runs) > 1:
-		return "", Usagef("%q starts the ids of several runs. Name one:%s", prefix, indented(runs))
-	}
-	return runs[0], nil
-}
-
-// FindUnfinished is Find for commands that change a run: "" means the only
-// unfinished one.
-func (p *Project) FindUnfinished(prefix string) (string, error) {
-	if prefix != "" {
-		return p.Find(prefix)
-	}
-	headers, err := p.List()
-	var runs, lines []string
-	for _, h := range headers {
-		if !h.Status.Finished() {
-			runs, lines = append(runs, h.Run), append(lines, fmt.Sprintf("%s  %s, %s at %s", h.Run, h.Workflow, h.Status, h.Step))
-		}
-	}
-	switch {
-	case len(runs) == 1:
-		return runs[0], nil
-	case len(runs) > 1:
-		return "", Usagef("several runs are unfinished. Name one:%s", indented(lines))
-	case err != nil:
-		return "", err
-	case len(headers) == 0:
-		return "", errNoRuns
-	}
-	return "", fmt.Errorf("no run is unfinished: the newest, %s, is %s. Start another with ralphflow start", headers[0].Run, headers[0].Status)
-}
-
-func indented(lines []string) string {
-	const most = 10
-	text := "\n  " + strings.Join(lines[:min(len(lines), most)], "\n  ")
-	if len(lines) > most {
-		text += fmt.Sprintf("\n  and %d more", len(lines)-most)
-	}
-	return text
-}
-
-// List sums up every run that can be read, newest first. The error is about
-// the others.
-func (p *Project) List() ([]artifacts.Header, error) {
-	runs, err := p.Runs.List()
-	headers := make([]artifacts.Header, 0, len(runs))
-	for _, run := range runs {
-		if header, ok := p.Runs.Finished(run); ok {
-			headers = append(headers, header)
-		} else if state, readErr := p.Inspect(run); readErr == nil {
-			headers = append(headers, artifacts.HeaderOf(state))
-		} else {
-			err = errors.Join(err, readErr)
-		}
-	}
-	return headers, err
-}
-
-// Inspect returns a run's state. One whose process died is interrupted.
-func (p *Project) Inspect(run string) (engine.State, error) {
-	// Asking on both sides of the read keeps a run that is just starting or
-	// just ending from being taken for a dead one.
-	live := p.isLive(run)
-	state, err := p.Runs.State(run)
-	if state.Status == engine.Running && !live && !p.isLive(run) {
-		state.Status = engine.Interrupted
-	}
-	return state, err
-}
+// OutputFile is where a detached run's progress and errors go.
+func (p *Project) OutputFile(run string) string { return filepath.Join(p.home(run), "output.log") }

@@ -4,11 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"reflect"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/checkpoint"
+	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/phase"
 )
 
 // Answer is how a person continues a run.
@@ -23,58 +30,134 @@ type Answer struct {
 
 // Resume records that a stopped run goes on, to be driven.
 func (p *Project) Resume(ctx context.Context, answer Answer) (*Run, error) {
-	seen, id := answer.Seen, answer.Seen.Start.Run
-	event := engine.Event{Type: engine.WorkflowResumed, Step: seen.Attempt.Step, Attempt: seen.Attempt.ID}
-	atGate := seen.Status == engine.Paused && seen.Hold.Reason == engine.PauseGate
-	switch {
-	case seen.Status.Finished():
-		return nil, fmt.Errorf("run %s is %s, so there is nothing to continue. Start another with ralphflow start", id, seen.Status)
-	case answer.Reject != "" && !atGate:
-		return nil, Usagef("--reject answers a gate, and run %s is not at one. See where it is: ralphflow status %[1]s", id)
-	case answer.Reject != "":
-		event.Gate, event.Outcome, event.Reason = seen.Hold.Gate, engine.Rejected, strings.TrimSpace(answer.Reject)
-	case atGate:
-		event.Gate, event.Outcome = seen.Hold.Gate, engine.Approved
-	}
-	setup, err := p.Setup()
+	event, err := answer.event()
 	if err != nil {
 		return nil, err
 	}
-	if event.Settings, err = setup.revise(seen, answer.Choices); err != nil {
-		return nil, err
-	}
-	r, err := p.takeOver(ctx, id, setup)
+	r, err := p.reopen(ctx, answer.Seen.Start.Run)
 	if err != nil {
 		return nil, err
 	}
-	if err = r.resume(ctx, event); err != nil {
+	if err = r.resume(ctx, event, answer.Choices); err != nil {
 		r.release()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Run) resume(ctx context.Context, event engine.Event) (err error) {
-	if r.log, err = r.project.Runs.Open(r.id); err != nil {
+func (a Answer) event() (engine.Event, error) {
+	seen, id := a.Seen, a.Seen.Start.Run
+	event := engine.Event{Type: engine.WorkflowResumed, Step: seen.Attempt.Step, Attempt: seen.Attempt.ID}
+	atGate := seen.Status == engine.Paused && seen.Hold.Reason == engine.PauseGate
+	switch {
+	case seen.Status.Finished():
+		return event, fmt.Errorf("run %s is %s, so there is nothing to continue. Start another with ralphflow start", id, seen.Status)
+	case a.Reject != "" && !atGate:
+		return event, Usagef("--reject answers a gate, and run %s is not at one. To tell the agent something: ralphflow steer %[1]s \"your note\"", id)
+	case a.Reject != "":
+		event.Gate, event.Outcome, event.Reason = seen.Hold.Gate, engine.Rejected, strings.TrimSpace(a.Reject)
+	case atGate:
+		event.Gate, event.Outcome = seen.Hold.Gate, engine.Approved
+	}
+	return event, nil
+}
+
+// reopen takes over a stopped run, and cleans up after it if it crashed.
+func (p *Project) reopen(ctx context.Context, id string) (*Run, error) {
+	if p.lostWorktree != "" {
+		return nil, fmt.Errorf("run %s works in %s, which is gone. Put it back, or end the run: ralphflow cancel %[1]s", id, p.lostWorktree)
+	}
+	r, err := p.takeOver(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	r.offline = true
+	// The configuration may be among what has to be put back, so it is read last.
+	if err = r.openLog(); err == nil && r.state().Status == engine.Running && !r.adopting() {
+		recovery := &phase.Performer{Repo: p.repo, Checkpoints: r.checkpoints, Home: p.home(id), Record: r.record}
+		err = recovery.Recover(ctx, r.state(), p.timeOfDeath(r.state()))
+	}
+	if err != nil {
+		r.release()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Run) resume(ctx context.Context, event engine.Event, choices Choices) error {
+	state := r.state()
+	setup, err := r.project.Setup()
+	if err != nil {
 		return err
 	}
+	r.configure(setup)
+	if event.Settings, err = setup.revise(state, choices); err != nil {
+		return err
+	}
+	if err := r.secrets.refuseKeysIn(engine.Event{Settings: event.Settings}); err != nil {
+		return UsageError{err}
+	}
+	sandboxErr, err := probeSandbox(ctx, setup, state.Start.Definition)
+	if err != nil {
+		return err
+	}
+	r.sandboxed, r.offline = setup.Sandbox != config.SandboxOff && sandboxErr == nil, false
 	if event.Tree, err = r.checkpoints.Snapshot(ctx); err != nil {
 		return err
 	}
-	r.opening, err = r.record(event)
-	if errors.Is(err, artifacts.ErrStale) {
-		return fmt.Errorf("run %s has moved on since you looked. See where it is: ralphflow status %[1]s", r.id)
+	if event.Adopted = r.adopting(); state.Start.Commit && !event.Adopted {
+		if event.CommitBase, err = r.commitBaseAfterEdits(ctx, state, event.Tree); err != nil {
+			return err
+		}
 	}
-	return err
+	if err = r.record(event); errors.Is(err, artifacts.ErrStale) {
+		return fmt.Errorf("run %s has moved on since you looked. See where it is: ralphflow status %[1]s", r.id)
+	} else if err != nil {
+		return err
+	}
+	return os.RemoveAll(r.project.adoptionMark(r.id))
+}
+
+// commitBaseAfterEdits keeps what people changed while the run was stopped out
+// of its commits, except in files that it has itself changed and not committed.
+func (r *Run) commitBaseAfterEdits(ctx context.Context, state engine.State, now string) (string, error) {
+	since, err1 := r.checkpoints.Diff(ctx, state.Tree, now)
+	runs, err2 := r.checkpoints.Diff(ctx, state.CommitBase, state.Tree)
+	backwards, err3 := r.checkpoints.Diff(ctx, now, state.CommitBase)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return "", err
+	}
+	var stopped time.Time
+	if state.Status == engine.Running {
+		stopped = r.project.timeOfDeath(state)
+	}
+	theirs := map[string]bool{}
+	for _, change := range since.Changes {
+		theirs[change.Path] = stopped.IsZero() || r.checkpoints.MadeAfter(change, stopped)
+	}
+	for _, change := range runs.Changes {
+		theirs[change.Path] = false
+	}
+	return r.checkpoints.Without(ctx, state.CommitBase, slices.DeleteFunc(slices.Clone(backwards.Changes), func(c checkpoint.Change) bool { return !theirs[c.Path] }))
 }
 
 // revise returns a run's settings as choices change them, or nil if they do not.
+// Only a model that a flag names is looked up again.
 func (s Setup) revise(state engine.State, choices Choices) (*engine.Settings, error) {
 	settings := choices.applyTo(state.Settings)
-	if choices.Model != "" || choices.CheckModel != "" {
-		if problems := s.pinModels(state.Start.Definition, &settings); len(problems) > 0 {
-			return nil, UsageError{errors.Join(problems...)}
+	var problems []error
+	if choices.Model != "" || choices.CheckModel != "" || choices.Budget.Cost > 0 {
+		settings.Routes = maps.Clone(settings.Routes)
+		delete(settings.Routes, choices.Model)
+		delete(settings.Routes, choices.CheckModel)
+		problems = s.pinModels(state.Start.Definition, &settings)
+		wasKept := state.Settings.Budget.Cost > 0 && unpriced(state.Start.Definition, state.Settings) == nil
+		if wasKept || choices.Budget.Cost > 0 {
+			problems = append(problems, unpriced(state.Start.Definition, settings))
 		}
+	}
+	if err := errors.Join(problems...); err != nil {
+		return nil, UsageError{err}
 	}
 	if reflect.DeepEqual(settings, state.Settings) {
 		return nil, nil

@@ -1,17 +1,97 @@
 package driver
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"io"
+	"strings"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
+	"github.com/ralphflow/ralphflow/internal/phase"
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // StepChanges lists what the present step has changed, over all its attempts.
 func (p *Project) StepChanges(ctx context.Context, state engine.State) ([]checkpoint.Change, error) {
-	diff, err := p.repo.Diff(ctx, state.Attempt.Base, state.Tree)
+	diff, err := p.repo.Diff(ctx, cmp.Or(state.Attempt.Base, state.Tree), state.Tree)
 	if err != nil {
 		return nil, err
 	}
 	return diff.Changes, nil
+}
+
+// WriteDiff writes what a run has changed up to its last checkpoint, or what one
+// step did since it was last entered.
+func (p *Project) WriteDiff(ctx context.Context, w io.Writer, state engine.State, step string) error {
+	from, to := state.Origin, state.Tree
+	if step != "" {
+		path, err := enteredStep(state, step)
+		if err != nil {
+			return err
+		}
+		from = state.Steps[path].Entry.Tree
+		if at := strings.HasPrefix(state.Attempt.Step+"/", path+"/"); !at {
+			to = cmp.Or(state.Steps[path].Tree, from)
+		}
+	}
+	if !p.repo.Has(ctx, from) || !p.repo.Has(ctx, to) {
+		return fmt.Errorf("the checkpoints of run %s are not here: they were pruned, or stayed in another clone. Its report lists the changed files", state.Start.Run)
+	}
+	return p.repo.WritePatch(ctx, w, from, to)
+}
+
+// Proof is what verifying a completed run found.
+type Proof struct {
+	// SameTree is whether the project's files are the ones that passed.
+	SameTree bool
+	// Differences is known only where the run's checkpoints are.
+	Differences []checkpoint.Change
+	// Results has one VerifyResult for each last step, at any level, that has commands.
+	Results []engine.Event
+}
+
+// Verify compares the project with what a completed run passed on, and runs its
+// last step's commands again.
+func (p *Project) Verify(ctx context.Context, state engine.State) (proof Proof, err error) {
+	if state.Status != engine.Completed {
+		return proof, fmt.Errorf("run %s is %s, so no tree has passed. See where it is: ralphflow status %[1]s", state.Start.Run, state.Status)
+	}
+	setup, err := p.Setup()
+	if err != nil {
+		return proof, err
+	}
+	watchdog, err := proc.StartWatchdog()
+	if err != nil {
+		return proof, err
+	}
+	defer watchdog.Close()
+	secrets := newSecrets(p.env, setup, p.Root)
+	err = p.repo.Scratch(ctx, func(store *checkpoint.Store, dir string) (err error) {
+		if state.Tree, err = store.Snapshot(ctx); err != nil {
+			return err
+		}
+		proof.SameTree = state.Tree == state.Committable
+		if diff, err := store.Diff(ctx, state.Committable, state.Tree); err == nil {
+			proof.Differences = diff.Changes
+		}
+		performer := &phase.Performer{
+			Repo: p.repo, Checkpoints: store, Home: dir, Env: secrets.safeEnv, Watchdog: watchdog,
+			Redact: secrets.redact, Activity: func(agent.Activity) {},
+		}
+		for last := &state.Attempt; last != nil && err == nil; last = last.Child {
+			base := last.Base
+			if !p.repo.Has(ctx, base) {
+				base = state.Tree
+			}
+			var result engine.Event
+			if result, err = performer.Reverify(ctx, state, last.Step, base); len(result.Commands) > 0 || result.Outcome == engine.Failed {
+				proof.Results = append(proof.Results, result)
+			}
+		}
+		return err
+	})
+	return proof, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/phase"
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // Observer watches a run being driven. Calls may come from any goroutine.
@@ -31,30 +32,48 @@ type Run struct {
 	id          string
 	setup       Setup
 	secrets     *secrets
+	sandboxed   bool
 	locks       []*flock.Flock
+	watchdog    *proc.Watchdog
 	checkpoints *checkpoint.Store
-	// opening is the event that started or resumed the run.
-	opening engine.Event
+	// offline is set while a command is recorded for a run that nobody drives.
+	offline bool
 
 	mu       sync.Mutex
 	log      *artifacts.Log
 	observer Observer
+	// untold is what was recorded before there was an observer.
+	untold []told
 }
 
+type told struct {
+	event engine.Event
+	state engine.State
+}
+
+// ID returns the run's id.
+func (r *Run) ID() string { return r.id }
+
+// Project returns where the run works, which may be a worktree.
+func (r *Run) Project() *Project { return r.project }
+
 // takeOver claims the project's files and a run, which need not exist yet.
-func (p *Project) takeOver(ctx context.Context, id string, setup Setup) (*Run, error) {
-	tree, err := p.claimTree(ctx)
+func (p *Project) takeOver(ctx context.Context, id string) (*Run, error) {
+	tree, err := p.claimTree(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{project: p, id: id, setup: setup, secrets: newSecrets(p.env, setup.Bridge.KeyVariables(), p.Root), locks: []*flock.Flock{tree}}
+	r := &Run{project: p, id: id, locks: []*flock.Flock{tree}}
 	lock, err := acquire(ctx, p.runLock(id), lockPatience)
 	if errors.Is(err, errLocked) {
 		err = fmt.Errorf("another command is changing run %s. See where it is: ralphflow status %[1]s", id)
 	}
 	if err == nil {
 		r.locks = append(r.locks, lock)
-		r.checkpoints, err = p.repo.Open(ctx, id, p.home(id), artifacts.DeliverablesDir(id))
+		r.watchdog, err = startWatchdog(p.repo.TreeLock() + ".watchdog")
+	}
+	if err == nil {
+		r.checkpoints, err = p.repo.Open(ctx, id, p.home(id), artifacts.DeliverablesDir(id), r.watchdog.Marker())
 	}
 	if err != nil {
 		r.release()
@@ -63,8 +82,15 @@ func (p *Project) takeOver(ctx context.Context, id string, setup Setup) (*Run, e
 	return r, nil
 }
 
+func (r *Run) configure(setup Setup) {
+	r.setup, r.secrets = setup, newSecrets(r.project.env, setup, r.project.Root)
+}
+
 // release frees the tree first, so that it is free once the run is not live.
 func (r *Run) release() {
+	if r.watchdog != nil {
+		r.watchdog.Close()
+	}
 	for _, lock := range r.locks {
 		_ = lock.Close() // Exiting releases it too.
 	}
@@ -76,14 +102,19 @@ func (r *Run) state() engine.State {
 	return r.log.State()
 }
 
-func (r *Run) record(event engine.Event) (engine.Event, error) {
+func (r *Run) record(event engine.Event) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	event.Offline = r.offline
 	event, err := r.log.Append(r.secrets.scrub(event), time.Now())
-	if err == nil && r.observer != nil {
+	switch {
+	case err != nil:
+	case r.observer != nil:
 		r.observer.Event(event, r.log.State())
+	default:
+		r.untold = append(r.untold, told{event, r.log.State()})
 	}
-	return event, err
+	return err
 }
 
 // publish refreshes state.md. Nothing is read from there, so a failure can wait
@@ -97,23 +128,25 @@ func (r *Run) publish() {
 // errSuperseded stops a task that the run no longer waits for.
 var errSuperseded = errors.New("the task is no longer wanted")
 
+// recordProgress stops a task at the model call that uses up a budget.
+func (r *Run) recordProgress(event engine.Event) error {
+	err := r.record(event)
+	working := slices.ContainsFunc(engine.Pending(r.state()), func(t engine.Task) bool { return t.ID.Kind != engine.Record })
+	if err == nil && event.Type == engine.ModelCall && !working {
+		return errSuperseded
+	}
+	return err
+}
+
 func (r *Run) performer() (*phase.Performer, error) {
 	models := map[string]bridge.Model{}
 	for name, route := range r.state().Settings.Routes {
-		models[name] = bridge.Model(route)
+		models[name] = bridge.Model{Provider: route.Provider, Model: route.Model, ContextWindow: route.ContextWindow, MaxOutputTokens: route.MaxOutputTokens}
 	}
 	client, err := r.project.newBridge(r.setup.Providers, models)
 	return &phase.Performer{
-		Repo: r.project.repo, Checkpoints: r.checkpoints, Home: r.project.home(r.id), Client: client,
-		Env: r.secrets.safeEnv, Redact: r.secrets.redact, OutageWait: r.setup.OutageWait, Activity: r.observer.Activity,
-		Record: func(event engine.Event) error {
-			if _, err := r.record(event); err != nil {
-				return err
-			}
-			if !slices.ContainsFunc(engine.Pending(r.state()), func(t engine.Task) bool { return t.ID.Attempt == event.Attempt && t.ID.Kind != engine.Record }) {
-				return errSuperseded
-			}
-			return nil
-		},
+		Repo: r.project.repo, Checkpoints: r.checkpoints, Home: r.project.home(r.id), Client: client, Branch: r.project.branch(),
+		Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
+		Record: r.recordProgress, Activity: r.observer.Activity, Current: r.state,
 	}, err
 }

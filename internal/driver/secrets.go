@@ -2,6 +2,8 @@ package driver
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,10 +28,11 @@ type pathRule struct {
 // shortestKey keeps a placeholder such as "none" from being blanked out everywhere.
 const shortestKey = 8
 
-func newSecrets(env Env, keyVariables []string, root string) *secrets {
+func newSecrets(env Env, setup Setup, root string) *secrets {
+	keyVariables := setup.Bridge.KeyVariables()
 	s := &secrets{safeEnv: slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(keyVariables, name)
+		return slices.Contains(keyVariables, name) && !slices.Contains(setup.PassEnv, name)
 	})}
 	var keys, pairs []string
 	for _, name := range keyVariables {
@@ -72,4 +75,14 @@ func (s *secrets) scrub(e engine.Event) engine.Event {
 		e.Commands[i].Command, e.Commands[i].Output = s.redact(e.Commands[i].Command), s.clean(e.Commands[i].Output)
 	}
 	return e
+}
+
+// refuseKeysIn is for what cannot be redacted, because it is going to be run.
+func (s *secrets) refuseKeysIn(e engine.Event) error {
+	data, err := json.Marshal(e)
+	if err == nil && s.redact(string(data)) != string(data) {
+		err = errors.New("a provider's key is in the workflow, a variable or a command, and those are stored with the run. " +
+			"Have the command read the key's variable instead, and list that under pass_env in the config")
+	}
+	return err
 }

@@ -18,17 +18,18 @@ import (
 // Choices are the flags that start and continue share. Zero values choose nothing.
 type Choices struct {
 	Model, CheckModel, Test string
-	MaxAttempts             int
+	Budget                  workflow.Budget
 }
 
 // ErrNoTestCommand is the error for a workflow that needs tests that were not found.
 var ErrNoTestCommand = errors.New("this workflow runs the project's tests, and no test command was found.\n" +
-	"ralphflow looks for go.mod, Cargo.toml, package.json, a Python project, and a test target in a Justfile or Makefile.\n" +
+	"ralphflow looks for go.mod, Cargo.toml, package.json, a Python project, and a test target in a Justfile or Makefile,\n" +
+	"in the project's root. To make a subfolder a project of its own, create .ralph-flow in it.\n" +
 	"Name the command with --test 'COMMAND', or as commands.test in .ralph-flow/config.yaml")
 
 // ErrNoModel is the error for a run that needs a model where none is configured.
 var ErrNoModel = errors.New(`no model is configured. Any one of these is enough:
-  export DEEPSEEK_API_KEY=…   or the key of OpenAI, Qwen, Kimi, GLM, MiniMax, OpenRouter or Gemini (docs/providers.md)
+  export DEEPSEEK_API_KEY=…   or OPENAI_, DASHSCOPE_, MOONSHOT_, ZAI_, MINIMAX_, OPENROUTER_ or GEMINI_API_KEY
   export RALPHFLOW_MODEL=ollama/MODEL   for a model that Ollama serves on this machine
   export OPENAI_BASE_URL=URL RALPHFLOW_MODEL=NAME   for any Chat Completions server
 Or watch a run that needs no model: ralphflow demo`)
@@ -42,9 +43,9 @@ type Setup struct {
 
 // Setup reads the configuration, and detects what it leaves out.
 func (p *Project) Setup() (Setup, error) {
-	c, err := config.Load(p.Root, p.env.Get)
+	c, err := config.Load(p.origin, p.env.Get)
 	if err != nil {
-		return Setup{}, err
+		return Setup{}, UsageError{err}
 	}
 	if c.Commands["test"] == "" {
 		if test := toolchain.DetectTest(p.Root, onPath); test != "" {
@@ -78,12 +79,18 @@ func (s Setup) Settings(definition *workflow.Workflow, choices Choices) (engine.
 		Model: s.Model, CheckModel: s.CheckModel, Commands: s.Commands, Tests: s.Tests, Budget: definition.Budget,
 	})
 	problems := append(missingCommands(definition, settings.Commands), s.pinModels(definition, &settings)...)
-	return settings, problems
+	if choices.Budget.Cost > 0 {
+		problems = append(problems, unpriced(definition, settings))
+	}
+	return settings, slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 }
 
 func (c Choices) applyTo(s engine.Settings) engine.Settings {
 	s.Model, s.CheckModel = cmp.Or(c.Model, s.Model), cmp.Or(c.CheckModel, s.CheckModel)
-	s.Budget.Attempts = cmp.Or(c.MaxAttempts, s.Budget.Attempts)
+	s.Budget = workflow.Budget{
+		Attempts: cmp.Or(c.Budget.Attempts, s.Budget.Attempts), Time: cmp.Or(c.Budget.Time, s.Budget.Time),
+		Tokens: cmp.Or(c.Budget.Tokens, s.Budget.Tokens), Cost: cmp.Or(c.Budget.Cost, s.Budget.Cost),
+	}
 	if c.Test != "" {
 		commands := map[string]string{}
 		maps.Copy(commands, s.Commands)
@@ -95,7 +102,7 @@ func (c Choices) applyTo(s engine.Settings) engine.Settings {
 func missingCommands(definition *workflow.Workflow, commands map[string]string) []error {
 	var errs []error
 	reported := map[string]bool{"": true}
-	for _, step := range definition.Steps {
+	for step := range definition.AllSteps() {
 		for _, command := range slices.Concat(step.Require, step.Verify) {
 			if name := command.Use; commands[name] == "" && !reported[name] {
 				reported[name] = true
@@ -106,28 +113,6 @@ func missingCommands(definition *workflow.Workflow, commands map[string]string) 
 						"Add commands.%[2]s to .ralph-flow/config.yaml", step.ID, name))
 				}
 			}
-		}
-	}
-	return errs
-}
-
-// pinModels resolves every name that the run can ask for, so that no later edit
-// of model_map changes who works or who judges.
-func (s Setup) pinModels(definition *workflow.Workflow, settings *engine.Settings) []error {
-	settings.Routes = map[string]engine.Route{}
-	var errs []error
-	for _, name := range engine.Models(definition, *settings) {
-		model, err := s.Bridge.Resolve(name)
-		switch {
-		case errors.Is(err, bridge.ErrNoModel):
-			errs = append(errs, ErrNoModel)
-		case err != nil:
-			errs = append(errs, err)
-		case name == "":
-			settings.Model = model.Provider + "/" + model.Model
-			settings.Routes[settings.Model] = engine.Route(model)
-		default:
-			settings.Routes[name] = engine.Route(model)
 		}
 	}
 	return errs

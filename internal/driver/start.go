@@ -4,39 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"maps"
-	"math/rand/v2"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/ralphflow/ralphflow/engine"
-	"github.com/ralphflow/ralphflow/internal/clip"
-	"github.com/ralphflow/ralphflow/workflow"
+	"github.com/ralphflow/ralphflow/internal/config"
 )
-
-// MaxTask is the size of the longest task.
-const MaxTask = 1 << 20
-
-const maxGuidance = 32 << 10
-
-// Order is what a run is started with.
-type Order struct {
-	Name       string
-	Definition *workflow.Workflow
-	Task       string
-	// Vars overrides the definition's.
-	Vars map[string]string
-	Choices
-}
 
 // Start records a new run, to be driven. If it returns an error, none started.
 func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
@@ -52,75 +25,61 @@ func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 	if len(problems) > 0 {
 		return nil, UsageError{errors.Join(problems...)}
 	}
-	r, err := p.takeOver(ctx, start.Run, setup)
+	secrets := newSecrets(p.env, setup, p.Root)
+	start.Task, start.Guidance = secrets.redact(start.Task), secrets.redact(start.Guidance)
+	event := engine.Event{Type: engine.WorkflowStart, Start: &start, Settings: &settings}
+	if err := errors.Join(secrets.refuseKeysIn(event), p.checkBranch(ctx, start)); err != nil {
+		return nil, UsageError{err}
+	}
+	sandboxErr, err := probeSandbox(ctx, setup, start.Definition)
 	if err != nil {
 		return nil, err
 	}
-	start.Task, start.Guidance = r.secrets.redact(start.Task), r.secrets.redact(start.Guidance)
-	event := engine.Event{Type: engine.WorkflowStart, Start: &start, Settings: &settings}
-	if event.Tree, err = r.checkpoints.Snapshot(ctx); err == nil {
+	var r *Run
+	if order.Worktree {
+		r, err = p.beginInWorktree(ctx, setup, event)
+	} else {
+		r, err = p.begin(ctx, setup, event)
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(p.home(start.Run)))
+	}
+	r.sandboxed = setup.Sandbox != config.SandboxOff && sandboxErr == nil
+	r.warn(sandboxErr, "The agents' commands run without a sandbox: %v. The other guards hold; `sandbox: off` in the config ends this note.")
+	if settings.Budget.Cost > 0 {
+		r.warn(unpriced(start.Definition, settings), "The workflow has a budget, but %v")
+	}
+	r.warn(p.prune(ctx, setup.KeepCheckpoints), "Old runs' checkpoints could not be pruned: %v")
+	return r, nil
+}
+
+func (p *Project) begin(ctx context.Context, setup Setup, event engine.Event) (*Run, error) {
+	r, err := p.takeOver(ctx, event.Start.Run)
+	if err != nil {
+		return nil, err
+	}
+	r.configure(setup)
+	if event.Start.PR {
+		err = p.branch().PreparePR(ctx, BranchName(r.id))
+	}
+	if err == nil {
+		event.Tree, err = r.checkpoints.Snapshot(ctx)
+	}
+	if err == nil {
 		r.log, err = p.Runs.Create(event, time.Now())
 	}
 	if err != nil {
 		r.release()
-		return nil, errors.Join(err, os.RemoveAll(p.home(start.Run)))
+		return nil, err
 	}
-	r.opening = event
+	r.untold = []told{{event, r.log.State()}}
 	return r, nil
 }
 
-func (p *Project) describe(order Order) (engine.Start, error) {
-	start := engine.Start{Run: newRunID(time.Now()), Workflow: order.Name, Task: strings.TrimSpace(order.Task)}
-	switch {
-	case start.Task == "" && order.Definition.NeedsTask:
-		return start, Usagef(`%s needs a task. Say what you want done: ralphflow start %[1]s "your task"`, order.Name)
-	case len(order.Task) > MaxTask:
-		return start, Usagef("the task is over 1 MiB. Put the details in a file in the project, and name that file in the task")
-	case !utf8.ValidString(start.Task) || strings.ContainsRune(start.Task, 0):
-		return start, Usagef("the task is not UTF-8 text. Save it as UTF-8 and try again")
+// warn records a problem that does not stop the run, if there is one.
+func (r *Run) warn(problem error, format string) {
+	if problem != nil {
+		// A log that cannot be written stops the run at its next event.
+		_ = r.record(engine.Event{Type: engine.Notice, Reason: fmt.Sprintf(format, problem)})
 	}
-	definition := *order.Definition
-	definition.Vars = maps.Clone(definition.Vars)
-	for _, name := range slices.Sorted(maps.Keys(order.Vars)) {
-		if _, declared := definition.Vars[name]; !declared {
-			return start, Usagef("%s has no variable %q to set. Those under its vars are: [%s]",
-				order.Name, name, strings.Join(slices.Sorted(maps.Keys(definition.Vars)), ", "))
-		}
-		definition.Vars[name] = order.Vars[name]
-	}
-	start.Definition = &definition
-	var err error
-	start.Guidance, err = readGuidance(filepath.Join(p.Root, "AGENTS.md"))
-	return start, err
-}
-
-func readGuidance(path string) (string, error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := ReadText(file, maxGuidance+utf8.UTFMax)
-	if len(text) > maxGuidance {
-		text = clip.Head(text, maxGuidance) + "\n[… read the rest in AGENTS.md …]"
-	}
-	return strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")), err
-}
-
-// ReadText reads up to limit bytes of a text file, whatever editor saved it.
-func ReadText(r io.Reader, limit int64) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit))
-	if int64(len(data)) == limit {
-		return string(data), err
-	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
-}
-
-// newRunID sorts by time to the millisecond, and is all but unique across clones.
-func newRunID(now time.Time) string {
-	const digits = "0123456789abcdefghjkmnpqrstvwxyz"
-	ms, n := now.Nanosecond()/1e6, len(digits)
-	return fmt.Sprintf("%s-%c%c%c%c", now.UTC().Format("20060102-150405"), digits[ms/n], digits[ms%n], digits[rand.N(n)], digits[rand.N(n)])
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 )
 
+const pollInterval = time.Second
+
 // watcher says when a folder may have changed. It also says so every second,
 // because a process that dies changes no file, and watches can run out.
 type watcher struct {
@@ -37,7 +39,7 @@ func watch(dir string) (*watcher, error) {
 }
 
 func (w *watcher) relay(ctx context.Context, events <-chan fsnotify.Event, errs <-chan error) {
-	tick := time.NewTicker(time.Second)
+	tick := time.NewTicker(pollInterval)
 	defer tick.Stop()
 	for {
 		select {

@@ -45,11 +45,17 @@ func (j *job) verify(ctx context.Context) (engine.Event, error) {
 
 // runCommands judges commands and checkpoints what they wrote.
 func (j *job) runCommands(ctx context.Context, e engine.Event, commands []workflow.Command) (engine.Event, error) {
-	e, err := j.judgeCommands(ctx, e, commands)
-	if err != nil {
-		return e, err
-	}
-	return j.checkpoint(ctx, e, j.state.Tree)
+	return j.guarded(ctx, j.state.Tree, func() (engine.Event, error) { return j.judgeCommands(ctx, e, commands) })
+}
+
+// Reverify runs the verify commands of a finished run's step again, as if the
+// step had led from base to state's tree. It records and undoes nothing, and
+// needs no Client, Sandbox, Record or Current.
+func (p *Performer) Reverify(ctx context.Context, state engine.State, step, base string) (engine.Event, error) {
+	j := &job{Performer: p, state: state, Task: engine.Task{Attempt: engine.Attempt{Step: step, Base: base}}}
+	chain := j.chain()
+	j.Step = chain[len(chain)-1].Step
+	return j.judgeCommands(ctx, j.Result(engine.VerifyResult), j.Step.Verify)
 }
 
 // judgeCommands stops at the first command that is not satisfied. They share a

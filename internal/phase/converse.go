@@ -3,6 +3,7 @@ package phase
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -11,8 +12,6 @@ import (
 	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/llm"
 )
-
-var errTimeout = errors.New("out of time")
 
 // sitting is an agent's work on one task.
 type sitting struct {
@@ -24,6 +23,10 @@ type sitting struct {
 	// prompts are put in turn until a reply satisfies settled.
 	prompts []agent.Prompt
 	settled func(agent.Reply) bool
+	// notes, if set, has more to tell the agent as it works.
+	notes func() []agent.Note
+	// moot, if set, says that an outage is no longer worth waiting out.
+	moot func() bool
 }
 
 // converse returns the last reply, once all that the agent started has ended.
@@ -34,6 +37,11 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 		return agent.Reply{}, err
 	}
 	defer shell.Close()
+	sandbox, err := j.confinement(ctx)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	shell.Confine(sandbox)
 	conversation, err := agent.Open(j.transcriptPath(s.transcript))
 	if err != nil {
 		return agent.Reply{}, err
@@ -42,17 +50,21 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 
 	working, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	clock := startWorkClock(s.timeout, func() { stop(errTimeout) })
+	client := &watchedClient{Client: j.Client}
+	clock := startWorkClock(s.timeout, func() { stop(client.blame(s.timeout)) })
 	defer clock.stop()
 	worker := &agent.Agent{
-		Client: j.Client, Model: j.Model, ContextWindow: j.state.Settings.Routes[j.Model].ContextWindow,
+		Client: client, Model: j.Model, ContextWindow: j.state.Settings.Routes[j.Model].ContextWindow,
 		Instructions: s.instructions, Root: j.Repo.Root, Dir: j.workDir(), ReadOnly: s.readOnly,
 		Shell: shell, Files: j.Checkpoints.Files, Redact: j.Redact,
 		OutageWait: j.OutageWait, Answered: slices.Contains(j.state.Answered, j.Model),
-		OnReply: j.recordCall,
+		OnReply: j.recordCall, Notes: s.notes,
 		OnActivity: func(a agent.Activity) {
 			clock.see(a.Kind)
 			j.Activity(a)
+			if a.Kind == agent.Waiting && s.moot != nil && s.moot() {
+				stop(&llm.Error{Kind: llm.Unavailable, Message: "not waited for, because another verifier has failed the step"})
+			}
 		},
 	}
 	var reply agent.Reply
@@ -74,40 +86,13 @@ func (j *job) transcriptPath(name string) string {
 func (j *job) recordCall(usage llm.Usage) error {
 	e := j.Result(engine.ModelCall)
 	e.Model = j.Model
-	e.Usage = &engine.Usage{InputTokens: usage.InputTokens, CachedTokens: usage.CachedTokens, OutputTokens: usage.OutputTokens}
+	e.Usage = &engine.Usage{Calls: 1, InputTokens: usage.InputTokens, CachedTokens: usage.CachedTokens, OutputTokens: usage.OutputTokens}
+	e.Usage.CostUSD = j.state.Settings.Routes[j.Model].Price.Cost(*e.Usage)
 	return j.Record(e)
 }
 
-// workClock times an agent's work. It leaves out failed requests and the waits
-// between them, so that an outage never becomes a failed attempt.
-type workClock struct {
-	timer *time.Timer
-	// left is the time that remained at since.
-	left    time.Duration
-	since   time.Time
-	waiting bool
-}
-
-func startWorkClock(limit time.Duration, expire func()) *workClock {
-	return &workClock{timer: time.AfterFunc(limit, expire), left: limit, since: time.Now()}
-}
-
-func (c *workClock) see(kind agent.ActivityKind) {
-	switch {
-	case kind == agent.Waiting:
-		c.timer.Stop()
-	case c.waiting:
-		c.timer.Reset(c.left)
-	default:
-		c.left -= time.Since(c.since)
-	}
-	c.since, c.waiting = time.Now(), kind == agent.Waiting
-}
-
-func (c *workClock) stop() { c.timer.Stop() }
-
 // providerAdvice says what went wrong with a model, and what to do about it.
-func providerAdvice(err error) string {
+func (j *job) providerAdvice(err error) string {
 	advice := "Check the model's name and its provider's settings, then continue; --model and --check-model choose another."
 	if failure, ok := errors.AsType[*llm.Error](err); ok {
 		switch failure.Kind {
@@ -121,5 +106,5 @@ func providerAdvice(err error) string {
 			advice = "Even the shortened prompt does not fit. Continue with a --model that has a larger context window."
 		}
 	}
-	return err.Error() + "\n" + advice
+	return fmt.Sprintf("%s (model %s)\n%s", err, j.state.Settings.Routes[j.Model].Model, advice)
 }

@@ -23,27 +23,35 @@ const (
 var stopReasons = map[agent.Stop]string{
 	agent.TurnLimit:   "The agent used all its turns without finishing.",
 	agent.OutputLimit: "The model's replies kept being cut off by its output limit.",
+	agent.Looping:     "The agent kept making the same tool calls with the same results, even after a warning.",
 	agent.Refused:     "The provider's content filter stopped the reply.",
 }
 
 func (j *job) do(ctx context.Context) (engine.Event, error) {
-	e := j.Result(engine.DoStopped)
-	var err error
-	switch missing := j.missingDir(); {
-	case missing != "":
-		e.Outcome, e.Reason = engine.Blocked, missing
-	case j.Step.Run != "":
-		e, err = j.judgeCommands(ctx, e, []workflow.Command{{Run: j.Step.Run, Expect: workflow.ExpectPass, Timeout: j.Step.Timeout}})
-	default:
-		e, err = j.work(ctx, e)
-	}
+	e, err := j.guarded(ctx, j.Attempt.From, func() (engine.Event, error) {
+		e := j.Result(engine.DoStopped)
+		if missing := j.missingDir(); missing != "" {
+			e.Outcome, e.Reason = engine.Blocked, missing
+			return e, nil
+		}
+		if j.Step.Run != "" {
+			return j.judgeCommands(ctx, e, []workflow.Command{{Run: j.Step.Run, Expect: workflow.ExpectPass, Timeout: j.Step.Timeout}})
+		}
+		return j.work(ctx, e)
+	})
 	if err != nil {
 		return e, err
 	}
-	if e.Outcome == engine.Passed {
+	breach, err := j.breachReason()
+	switch {
+	// Owning up is what an agent should do, and one that lost its model has not finished.
+	case e.Outcome == engine.Blocked, e.Outcome == engine.ProviderDown:
+	case breach != "":
+		e.Outcome, e.Reason = engine.Failed, breach
+	case e.Outcome == engine.Passed:
 		e.Type, e.Outcome = engine.DoneDetected, ""
 	}
-	return j.checkpoint(ctx, e, j.Attempt.From)
+	return e, err
 }
 
 func (j *job) work(ctx context.Context, e engine.Event) (engine.Event, error) {
@@ -51,7 +59,11 @@ func (j *job) work(ctx context.Context, e engine.Event) (engine.Event, error) {
 	// Transcripts stay behind when a run moves to another clone.
 	info, err := os.Stat(j.transcriptPath(transcript))
 	fresh := j.Attempt.Conversation == j.Attempt.ID || err != nil || info.Size() == 0
-	prompts := []agent.Prompt{{Key: fmt.Sprint(j.Attempt.ID), Text: j.doPrompt(fresh)}}
+	earlier, err := j.earlierFiles(ctx)
+	if err != nil {
+		return e, err
+	}
+	prompts := []agent.Prompt{{Key: fmt.Sprint(j.Attempt.ID), Text: j.doPrompt(fresh, earlier)}}
 	for n := range nudges {
 		prompts = append(prompts, agent.Prompt{Key: fmt.Sprintf("%d nudge %d", j.Attempt.ID, n+1), Text: doNudge})
 	}
@@ -59,6 +71,13 @@ func (j *job) work(ctx context.Context, e engine.Event) (engine.Event, error) {
 	var closing tag
 	reply, err := j.converse(ctx, sitting{
 		transcript: transcript, instructions: j.withGuidance(doInstructions), timeout: time.Duration(j.Step.Timeout), prompts: prompts,
+		notes: func() (notes []agent.Note) {
+			for _, note := range j.Current().Notes {
+				notes = append(notes, agent.Note{Key: fmt.Sprint("note ", note.Seq), Text: "A note from the person running this workflow:\n" + note.Text})
+				e.Heard = note.Seq
+			}
+			return notes
+		},
 		settled: func(reply agent.Reply) bool {
 			var text string
 			closing, text = closingTag(reply.Text)
@@ -72,7 +91,7 @@ func (j *job) work(ctx context.Context, e engine.Event) (engine.Event, error) {
 	case errors.Is(err, errTimeout):
 		e.Outcome, e.Reason = engine.Failed, fmt.Sprintf("The agent did not finish within the step's timeout of %s.", j.Step.Timeout)
 	case isProviderError(err):
-		e.Outcome, e.Reason = engine.ProviderDown, providerAdvice(err)
+		e.Outcome, e.Reason = engine.ProviderDown, j.providerAdvice(err)
 	case err != nil:
 		return e, err
 	case reply.Stop != agent.Finished:

@@ -29,26 +29,42 @@ func (j *job) openShell(ctx context.Context) (*proc.Scope, error) {
 	}
 	dir := filepath.Join(j.Home, "env", fmt.Sprint(j.ID.Voter))
 	taskFile, changedFile := filepath.Join(dir, "task"), filepath.Join(dir, "changed")
-	start := j.state.Start
+	task, vars := j.brief()
 	if err := errors.Join(
-		os.MkdirAll(dir, 0o700), replaceFile(taskFile, start.Task), replaceFile(changedFile, changed.String()),
+		os.MkdirAll(dir, 0o700), replaceFile(taskFile, task), replaceFile(changedFile, changed.String()),
 	); err != nil {
 		return nil, err
 	}
 	env := append(slices.Clip(j.Env),
-		"RALPHFLOW_RUN="+start.Run,
-		"RALPHFLOW_TASK="+clip.Head(start.Task, maxTaskVariable),
+		"RALPHFLOW_RUN="+j.state.Start.Run,
+		"RALPHFLOW_TASK="+clip.Head(task, maxTaskVariable),
 		"RALPHFLOW_TASK_FILE="+taskFile,
 		"RALPHFLOW_CHANGED="+changedFile,
 		"RALPHFLOW_ARTIFACTS="+j.inProject(j.deliverables()),
 	)
-	for name, value := range start.Definition.Vars {
+	for name, value := range vars {
 		env = append(env, "RALPHFLOW_VAR_"+strings.ToUpper(name)+"="+value)
 	}
-	return proc.NewScope(env), nil
+	return j.Watchdog.NewScope(env), nil
 }
 
 // replaceFile starts a new file: truncating makes some file systems flush.
 func replaceFile(path, content string) error {
 	return errors.Join(os.RemoveAll(path), os.WriteFile(path, []byte(content), 0o600))
+}
+
+// confinement adds the step's protected files to the run's sandbox.
+func (j *job) confinement(ctx context.Context) (*proc.Sandbox, error) {
+	rules := j.protection()
+	if j.Sandbox == nil || rules == nil {
+		return j.Sandbox, nil
+	}
+	files, err := j.Checkpoints.Files(ctx)
+	sandbox := &proc.Sandbox{Writable: j.Sandbox.Writable, ReadOnly: slices.Clone(j.Sandbox.ReadOnly)}
+	for _, file := range files {
+		if j.covers(rules, file) {
+			sandbox.ReadOnly = append(sandbox.ReadOnly, j.inProject(file))
+		}
+	}
+	return sandbox, err
 }

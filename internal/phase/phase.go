@@ -8,13 +8,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/branch"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
+	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/llm"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 // Performer has what the tasks of one run need. It is safe for concurrent use.
@@ -26,6 +30,12 @@ type Performer struct {
 	Client llm.Client
 	// Env is the environment of commands, before ralphflow's own variables.
 	Env []string
+	// Watchdog ends the commands if this process is killed.
+	Watchdog *proc.Watchdog
+	// Sandbox confines the agents' commands, if it is set.
+	Sandbox *proc.Sandbox
+	// Branch is the user's, for commits.
+	Branch branch.Repo
 	// Redact removes keys from text.
 	Redact     func(string) string
 	OutageWait time.Duration
@@ -33,6 +43,10 @@ type Performer struct {
 	Record func(engine.Event) error
 	// Activity reports live progress.
 	Activity func(agent.Activity)
+	// Current returns the run's state as it is now, not as it was when the task began.
+	Current func() engine.State
+
+	courtroom courtroom
 }
 
 // job is one task being performed.
@@ -58,11 +72,15 @@ func (p *Performer) Perform(ctx context.Context, state engine.State, task engine
 		return j.verify(ctx)
 	case engine.Vote:
 		return j.vote(ctx)
+	case engine.Commit:
+		return j.commit(ctx)
 	}
 	return engine.Event{}, fmt.Errorf("no way to perform a %s task", task.ID.Kind)
 }
 
 func (j *job) deliverables() string { return artifacts.DeliverablesDir(j.state.Start.Run) }
+
+func (j *job) isDeliverable(file string) bool { return strings.HasPrefix(file, j.deliverables()+"/") }
 
 func (j *job) inProject(path string) string { return filepath.Join(j.Repo.Root, path) }
 
@@ -76,23 +94,25 @@ func (j *job) missingDir() string {
 	return ""
 }
 
-// checkpoint gives e the present tree and its changes since from.
-func (j *job) checkpoint(ctx context.Context, e engine.Event, from string) (engine.Event, error) {
+func (j *job) chain() []workflow.Link { return j.state.Start.Definition.Follow(j.Attempt.Step) }
+
+func (j *job) listChanges(ctx context.Context, from, to string) (*engine.Changes, error) {
 	const mostListed = 100
-	var err error
-	if e.Tree, err = j.Checkpoints.Snapshot(ctx); err != nil {
-		return e, err
-	}
-	diff, err := j.Checkpoints.Diff(ctx, from, e.Tree)
+	diff, err := j.Checkpoints.Diff(ctx, from, to)
 	if err != nil || len(diff.Changes) == 0 {
-		return e, err
+		return nil, err
 	}
 	listed := diff.Changes[:min(len(diff.Changes), mostListed)]
-	e.Changes = &engine.Changes{More: len(diff.Changes) - len(listed)}
+	changes := &engine.Changes{More: len(diff.Changes) - len(listed)}
 	for _, change := range listed {
-		e.Changes.Files = append(e.Changes.Files, engine.FileChange{Status: change.Status, Path: change.Path})
+		changes.Files = append(changes.Files, engine.FileChange{Status: change.Status, Path: change.Path})
 	}
-	return e, nil
+	return changes, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func (j *job) notice(format string, args ...any) error {

@@ -154,6 +154,13 @@ func BenchmarkRun(b *testing.B) {
 			run(b, s, Command{Script: "true"})
 		}
 	})
+	b.Run("guarded scope", func(b *testing.B) {
+		s := startWatchdog(b).NewScope(nil)
+		defer s.Close()
+		for b.Loop() {
+			run(b, s, Command{Script: "true"})
+		}
+	})
 	b.Run("scope and close", func(b *testing.B) {
 		s := newScope(b)
 		for b.Loop() {

@@ -18,7 +18,15 @@ import (
 
 // TestMain lets scripts use the test binary for what POSIX utilities cannot do.
 func TestMain(m *testing.M) {
+	ServeWatchdog()
 	switch os.Args[len(os.Args)-1] {
+	case "guarded":
+		beGuarded()
+	case "job":
+		job := exec.Command("/bin/sleep", "600")
+		job.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		check(job.Start())
+		fmt.Println(job.Process.Pid)
 	case "daemon":
 		fmt.Println(startSession().Process.Pid)
 	case "nested":
@@ -32,7 +40,7 @@ func TestMain(m *testing.M) {
 
 func self(mode string) string {
 	path, _ := os.Executable()
-	return fmt.Sprintf("GORACE=atexit_sleep_ms=0 '%s' %s 2>/dev/null", path, mode)
+	return fmt.Sprintf("env GORACE=atexit_sleep_ms=0 '%s' %s 2>/dev/null", path, mode)
 }
 
 func startSession() *exec.Cmd {
@@ -115,6 +123,7 @@ func TestCloseEndsWhatWasLeftBehind(t *testing.T) {
 		"a background job":          "sleep 600 & echo $!",
 		"one that ignores TERM":     "trap '' TERM; sleep 600 & echo $!",
 		"one with no environment":   "env -i sleep 600 >/dev/null 2>&1 & echo $!",
+		"one in its own group":      "env -i " + self("job"),
 		"one in its own session":    self("daemon"),
 		"one from a scope in scope": self("nested"),
 	} {

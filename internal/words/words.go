@@ -61,7 +61,20 @@ func Spent(elapsed time.Duration, u engine.Usage) string {
 	if u.CachedTokens > 0 {
 		text += fmt.Sprintf(" (%s cached)", Tokens(u.CachedTokens))
 	}
-	return text + fmt.Sprintf(", %s out", Tokens(u.OutputTokens))
+	return text + fmt.Sprintf(", %s out, cost %s", Tokens(u.OutputTokens), Cost(u))
+}
+
+// Cost is in US dollars, where it is known.
+func Cost(u engine.Usage) string {
+	switch {
+	case u.Calls == 0:
+		return "$0"
+	case u.CostUSD == nil:
+		return "unknown"
+	case *u.CostUSD < 0.1:
+		return fmt.Sprintf("$%.4f", *u.CostUSD)
+	}
+	return fmt.Sprintf("$%.2f", *u.CostUSD)
 }
 
 // Standing is a run's status and, unless it is completed, its step.
@@ -93,6 +106,7 @@ func Pause(reason engine.PauseReason, gate engine.Gate) string {
 		"gate" + string(engine.GateCheck): "the work waits for approval before the verifier judges it",
 		"gate" + string(engine.GateStep):  "the step has passed and waits for approval",
 		string(engine.PauseMaxFailures):   "the step has failed as often as it may",
+		string(engine.PauseStalled):       "the step keeps failing without changing anything",
 		string(engine.PauseBlocked):       "the step cannot go on without you",
 		string(engine.PauseBudget):        "the run has reached a limit",
 		string(engine.PauseProviderError): "the model could not be used, which counts as no failure",
@@ -100,15 +114,23 @@ func Pause(reason engine.PauseReason, gate engine.Gate) string {
 	}[string(reason)+string(gate)])
 }
 
-// Resume is a sentence on how a run went on.
-func Resume(answer engine.Outcome) string {
-	switch answer {
-	case engine.Approved:
+// Aside introduces the Reason of an event that is no part of an attempt's work.
+// It is empty for the other events.
+func Aside(e engine.Event) string {
+	switch {
+	case e.Outcome == engine.Approved:
 		return "Approved."
-	case engine.Rejected:
-		return "Changes requested."
+	case e.Outcome == engine.Rejected:
+		return "Changes requested:"
+	case e.Adopted:
+		return "Resumed from its committed files, with a new baseline and fresh contexts."
+	case e.Type == engine.Committed && e.Commit != "":
+		return fmt.Sprintf("Committed as %.10s.", e.Commit)
 	}
-	return "Resumed."
+	return map[engine.EventType]string{
+		engine.WorkflowResumed: "Resumed.", engine.Steer: "A note for the agent:", engine.StepReset: "Reset to a fresh context.",
+		engine.Rewind: "Rewound to " + e.Step + ":", engine.Committed: "Nothing new to commit.", engine.Notice: "Note:",
+	}[e.Type]
 }
 
 // CommandResult says how a command ended, and whether that was wanted.

@@ -30,11 +30,41 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, params("testdata"))
 }
 
+func TestMishaps(t *testing.T) {
+	testscript.Run(t, params("testdata/mishaps"))
+}
+
+func TestMishapsInADirtyRepositoryWithASubmodule(t *testing.T) {
+	p := params("testdata/mishaps")
+	p.Setup = func(env *testscript.Env) error {
+		err := setUp(env)
+		env.Defer(func() {
+			if out, err := shell(env, "cat dirty staged lib/code; git diff --cached --name-only"); out != "mine\nmine\nmine\nstaged\n" {
+				env.T().Fatal("the user's uncommitted work was disturbed: ", out, err)
+			}
+		})
+		_, makeErr := shell(env, `git init -q lib; echo 1 | tee dirty staged lib/code; git -C lib add code; git -C lib commit -qm lib
+			git submodule -q add ./lib lib; git submodule -q absorbgitdirs; git add -A; git commit -qm more
+			echo mine | tee dirty staged lib/code; git add staged`)
+		return errors.Join(err, makeErr)
+	}
+	testscript.Run(t, p)
+}
+
+func shell(env *testscript.Env, script string) (string, error) {
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir, cmd.Env = env.WorkDir, env.Vars
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
 func params(dir string) testscript.Params {
 	return testscript.Params{
 		Dir: dir, Setup: setUp, RequireExplicitExec: true,
+		// The one condition is [sandbox].
+		Condition: func(string) (bool, error) { return false, nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"ralphflow": run, "field": field, "asked": asked, "await": await, "gone": gone,
+			"ralphflow": run, "recover": runRecovery, "field": field, "asked": asked, "await": await, "gone": gone,
 			"spawn": spawn, "signal": signal, "reap": reap, "expect": expect, "type": typeLine,
 		},
 	}
@@ -75,9 +105,8 @@ func setUp(env *testscript.Env) error {
 		name, _, _ := strings.Cut(entry, "=")
 		w.names = append(w.names, name)
 	}
-	commit := exec.Command("sh", "-ec", "mkdir $HOME; rm -f model; git init -q -b main --template=; git add -A; git commit -q --allow-empty -m first")
-	commit.Dir, commit.Env = env.WorkDir, env.Vars
-	return errors.Join(err, commit.Run())
+	_, commitErr := shell(env, "mkdir $HOME; rm -f model; git init -q -b main; git add -A; git commit -q --allow-empty -m first")
+	return errors.Join(err, commitErr)
 }
 
 // run is "ralphflow [=CODE] ARGS": the binary must exit with CODE, or 0. It sets
@@ -116,6 +145,16 @@ func number(ts *testscript.TestScript, text string) int {
 	n, err := strconv.Atoi(text)
 	ts.Check(err)
 	return n
+}
+
+// runRecovery is "recover": it runs the command that the last output offered for
+// getting back what was undone.
+func runRecovery(ts *testscript.TestScript, _ bool, _ []string) {
+	_, command, found := strings.Cut(ts.ReadFile("stdout"), "To get that back: ")
+	if command, _, _ = strings.Cut(command, "\n"); !found {
+		ts.Fatalf("no command was offered")
+	}
+	ts.Check(ts.Exec("sh", "-c", command))
 }
 
 // field is "field PATH=VALUE...", of the newest run's `status --json`.

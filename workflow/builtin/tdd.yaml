@@ -30,6 +30,7 @@ steps:
       code that is right for any input, not only the inputs in the tests. Leave
       the tests as they are; if one of them is wrong, say that you are blocked.
     output: an implementation that passes the tests
+    protect_tests: true
     verify:
       - use: test
     check: |
@@ -45,6 +46,7 @@ steps:
       conventions. Keep the behaviour, the tests and unrelated code as they are.
       If it is already clean, change nothing and say so.
     output: the same behaviour in clean code
+    protect_tests: true
     verify:
       - use: test
     check: |

@@ -1,7 +1,7 @@
 # Settings for everyone who runs ralphflow in this project. Keys never go here.
 
-# model: deepseek/deepseek-chat   # default: that of the provider whose key is set
-# check_model: qwen/qwen-plus     # default: the model that works
+# model: deepseek/deepseek-v4-pro # default: that of the provider whose key is set
+# check_model: qwen/qwen3.6-plus  # default: the model that works
 
 # commands:                       # what `use: NAME` runs in a workflow
 #   test: make check              # default: detected

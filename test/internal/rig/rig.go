@@ -67,7 +67,7 @@ func install(dir string) error {
 func Env(home, url string) []string {
 	return []string{
 		"HOME=" + home, "PATH=" + filepath.Dir(Binary), "LANG=C.UTF-8", "TERM=xterm-256color",
-		"OPENAI_BASE_URL=" + url, "OPENAI_API_KEY=dummy-key-for-tests", "RALPHFLOW_MODEL=worker",
+		"OPENAI_BASE_URL=" + url, "OPENAI_API_KEY=dummy-key-for-tests", "RALPHFLOW_MODEL=worker", "RALPHFLOW_SANDBOX=off",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 		"GOCACHE=" + goCache, "GOFLAGS=-buildvcs=false", "GOPROXY=off", "GOTOOLCHAIN=local", "GORACE=atexit_sleep_ms=0",

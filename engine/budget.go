@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/ralphflow/ralphflow/workflow"
+)
+
+// Usage is what model calls have used. Cached tokens are part of the input.
+type Usage struct {
+	Calls        int `json:"calls"`
+	InputTokens  int `json:"input_tokens"`
+	CachedTokens int `json:"cached_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	// CostUSD is nil when that of any call is unknown.
+	CostUSD *float64 `json:"cost_usd"`
+}
+
+// Add returns the usage of both.
+func (u Usage) Add(v Usage) Usage {
+	if u == (Usage{}) {
+		return v
+	}
+	sum := Usage{u.Calls + v.Calls, u.InputTokens + v.InputTokens, u.CachedTokens + v.CachedTokens, u.OutputTokens + v.OutputTokens, nil}
+	if u.CostUSD != nil && v.CostUSD != nil {
+		sum.CostUSD = new(*u.CostUSD + *v.CostUSD)
+	}
+	return sum
+}
+
+// Price is in US dollars per million tokens.
+type Price struct {
+	Input       float64 `json:"input"`
+	CachedInput float64 `json:"cached_input"`
+	Output      float64 `json:"output"`
+}
+
+// Cost returns what usage costs, or nil if the price or the usage is unknown.
+func (p *Price) Cost(u Usage) *float64 {
+	if p == nil || u.InputTokens+u.OutputTokens == 0 {
+		return nil
+	}
+	fresh, cached := float64(max(u.InputTokens-u.CachedTokens, 0)), float64(u.CachedTokens)
+	return new((fresh*p.Input + cached*p.CachedInput + float64(u.OutputTokens)*p.Output) / 1e6)
+}
+
+// overBudget returns the limit that the run's next work would pass, if any.
+func (s State) overBudget() Hold {
+	limit, stage := s.Settings.Budget, s.Attempt.Stage
+	hold := func(what string, allowed any, flag string, more any) Hold {
+		return Hold{
+			Reason: PauseBudget, Detail: fmt.Sprintf("The run has used its budget of %s (%v).", what, allowed),
+			Flag: fmt.Sprintf("--max-%s %v", flag, more),
+		}
+	}
+	callsModel := stage == StageOver || stage == StageDo || stage == StageVote
+	switch tokens := s.Usage.InputTokens + s.Usage.OutputTokens; {
+	case stage == StageOver && s.Attempts >= limit.Attempts:
+		return hold("attempts", limit.Attempts, "attempts", 2*s.Attempts)
+	case limit.Time > 0 && s.Elapsed >= time.Duration(limit.Time):
+		return hold("time", limit.Time, "time", workflow.Duration(2*s.Elapsed.Truncate(time.Minute)+time.Minute))
+	case callsModel && limit.Tokens > 0 && tokens >= limit.Tokens:
+		return hold("tokens", limit.Tokens, "tokens", 2*tokens)
+	case callsModel && limit.Cost > 0 && s.KnownCost >= limit.Cost:
+		return hold("US dollars", limit.Cost, "cost", fmt.Sprintf("%.2f", 2*s.KnownCost+0.005))
+	}
+	return Hold{}
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/console"
+	"github.com/ralphflow/ralphflow/internal/driver"
+)
+
+// These commands change a run's course, from any shell.
+
+func (a *app) cancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "cancel [RUN]",
+		Short:             "Stop a run for good, from any shell",
+		Long:              "Stop a run's work and write its report. The files that it has changed stay as they are.",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeFirst(unfinishedRunIDs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.command(cmd.Context(), firstOf(args), driver.Command{Type: engine.WorkflowCancelled})
+		},
+	}
+}
+
+func (a *app) steerCommand() *cobra.Command {
+	const longest = 16 << 10
+	return &cobra.Command{
+		Use:     "steer [RUN] NOTE",
+		Short:   "Tell the agent something, without stopping it",
+		Long:    "Add a note to the agent's next request. It is repeated until that step passes. Verifiers never see it.",
+		Example: `  ralphflow steer "the bug is in parser.go, not lexer.go"`,
+		Args:    cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			note := strings.TrimSpace(args[len(args)-1])
+			if note == "" || len(note) > longest {
+				return driver.Usagef("a note must have some text, and at most 16 KB. For more, name a file that the agent can read")
+			}
+			return a.command(cmd.Context(), firstOf(args[:len(args)-1]), driver.Command{Type: engine.Steer, Text: note})
+		},
+	}
+}
+
+func (a *app) resetCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "reset [RUN]",
+		Short:             "Redo the present step in a fresh context",
+		Long:              "Redo the present step in a fresh context. The files and the step's fail count are kept.",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeFirst(unfinishedRunIDs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.command(cmd.Context(), firstOf(args), driver.Command{Type: engine.StepReset})
+		},
+	}
+}
+
+func (a *app) rewindCommand() *cobra.Command {
+	command := driver.Command{Type: engine.Rewind}
+	cmd := &cobra.Command{
+		Use:   "rewind [RUN] STEP --reason REASON",
+		Short: "Go back to where a step was entered, files too",
+		Long: `Go back to where a step that has run was last entered. The project's files go back too,
+and what that undoes is checkpointed first. STEP is an id, or a path such as build/test.`,
+		Example: `  ralphflow rewind red --reason "the test expects the wrong format"`,
+		Args:    cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if command.Step, command.Text = args[len(args)-1], strings.TrimSpace(command.Text); command.Text == "" {
+				return driver.Usagef(`rewind needs a reason, for the agent and the report: --reason "what went wrong"`)
+			}
+			return a.command(cmd.Context(), firstOf(args[:len(args)-1]), command)
+		},
+	}
+	cmd.Flags().StringVar(&command.Text, "reason", "", "why, for the agent and the report")
+	cmd.Flags().BoolVar(&command.KeepFiles, "keep-files", false, "leave the files as they are")
+	return cmd
+}
+
+func (a *app) command(ctx context.Context, prefix string, command driver.Command) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	project, id, err := a.findRunToChange(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	events, err := project.Command(ctx, id, command)
+	if err != nil {
+		return err
+	}
+	state, err := project.Inspect(id)
+	if err != nil {
+		return err
+	}
+	story := console.Story{Screen: a.out}
+	for _, event := range events {
+		story.Tell(event, state)
+	}
+	if command.Type == engine.WorkflowCancelled {
+		a.out.Line(console.Plain, "Cancelled run %s at %s. The files that it changed are as it left them.", id, state.Attempt.Step)
+	}
+	advise(a.out, project, state)
+	return nil
+}

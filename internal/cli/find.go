@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/driver"
+)
+
+// findRun returns a run, by default the newest, and the project that it works in.
+func (a *app) findRun(ctx context.Context, prefix string) (*driver.Project, engine.State, error) {
+	project, id, err := a.locate(ctx, (*driver.Project).Find, prefix)
+	if err != nil {
+		return nil, engine.State{}, err
+	}
+	state, err := project.Inspect(id)
+	return project, state, err
+}
+
+// findRunToChange defaults to the only unfinished run.
+func (a *app) findRunToChange(ctx context.Context, prefix string) (*driver.Project, string, error) {
+	project, id, err := a.locate(ctx, (*driver.Project).FindUnfinished, prefix)
+	if err == nil && a.Env.Get("RALPHFLOW_RUN") == id {
+		err = driver.Usagef("this command is part of run %s, and only a person may change that run's course. Use another shell", id)
+	}
+	return project, id, err
+}
+
+func (a *app) locate(ctx context.Context, find func(*driver.Project, string) (string, error), prefix string) (*driver.Project, string, error) {
+	project, err := a.project(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	id, err := find(project, prefix)
+	if err == nil {
+		project, err = project.Of(ctx, id)
+	}
+	return project, id, err
+}

@@ -1,0 +1,53 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/branch"
+	"github.com/ralphflow/ralphflow/internal/clip"
+)
+
+func (p *Project) branch() branch.Repo { return branch.Repo{Dir: p.Root, Env: p.env} }
+
+// BranchName is the branch that a run gets when it needs its own.
+func BranchName(run string) string { return "ralphflow/" + run }
+
+// checkBranch finds out before any work is done whether it could be committed.
+func (p *Project) checkBranch(ctx context.Context, start engine.Start) error {
+	if !start.Commit {
+		return nil
+	}
+	return p.branch().CanCommit(ctx)
+}
+
+// OpenPR proposes a completed run's commits, with its report, and returns the address.
+func (p *Project) OpenPR(ctx context.Context, state engine.State) (string, error) {
+	const longestBody = 60_000 // GitHub takes 65,536 characters.
+	home := p.home(state.Start.Run)
+	report, err := os.ReadFile(filepath.Join(home, "report.md"))
+	if err != nil {
+		return "", err
+	}
+	body := string(report)
+	if len(body) > longestBody {
+		body = cutAtSection(clip.Head(body, longestBody)) + "\nThe rest of the report is too long to show here.\n"
+	}
+	bodyFile := filepath.Join(home, "pull-request.md")
+	if err := os.WriteFile(bodyFile, []byte(body), 0o600); err != nil {
+		return "", err
+	}
+	return p.branch().OpenPR(ctx, clip.Line(cmp.Or(state.Start.Task, state.Start.Definition.Description, state.Start.Workflow), 72), bodyFile)
+}
+
+// cutAtSection drops an attempt that has been cut short.
+func cutAtSection(report string) string {
+	if i := strings.LastIndex(report, "\n### "); i >= 0 {
+		return report[:i]
+	}
+	return report
+}
