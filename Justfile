@@ -12,7 +12,12 @@ test:
 
 # Run the tests that need other programs too
 e2e:
-    go test -tags e2e ./test/e2e
+    go test -tags e2e ./test/e2e ./internal/proc
+    go test -tags e2e -run Sandbox ./test/cli
+
+# Kill runs at random moments, and resume each
+crash kills="200":
+    go test -count 1 -timeout 1h ./test/crash -kills {{kills}}
 
 # Run go vet and golangci-lint
 lint:

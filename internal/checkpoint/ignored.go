@@ -17,16 +17,20 @@ func (s *Store) isArtifact(file string) bool {
 	return s.artifacts != "" && (strings.HasPrefix(file, s.artifacts+"/") || slices.Contains(ConfigFiles, file))
 }
 
+// listIgnored returns the files of the index that a rule ignores.
+func (s *Store) listIgnored(ctx context.Context) ([]string, error) {
+	return s.list(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+}
+
 // forgetIgnored drops the files that were saved before a rule came to ignore
 // them, such as a new project's build output. Tracked files stay, as in git.
 func (s *Store) forgetIgnored(ctx context.Context) error {
-	listIgnored := []string{"ls-files", "-z", "--cached", "--ignored", "--exclude-standard"}
-	ignored, err := s.list(ctx, listIgnored...)
+	ignored, err := s.listIgnored(ctx)
 	if err != nil || len(ignored) == 0 {
 		return err
 	}
 	users := &Store{repo: s.repo, index: filepath.Join(s.repo.gitDir, "index"), env: s.env}
-	tracked, err := users.list(ctx, listIgnored...)
+	tracked, err := users.listIgnored(ctx)
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,10 @@ func (s *Store) spareIgnored(ctx context.Context, present string, changes []Chan
 	if len(rules) == 0 {
 		return nil
 	}
+	includedAnyway, err := s.listIgnored(ctx)
+	if err != nil {
+		return err
+	}
 	tree, err := s.without(ctx, present, rules)
 	if err == nil {
 		err = s.checkOut(ctx, tree)
@@ -45,13 +49,16 @@ func (s *Store) spareIgnored(ctx context.Context, present string, changes []Chan
 	if err != nil {
 		return err
 	}
-	ignored, err := s.list(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+	ignored, err := s.listIgnored(ctx)
 	if err != nil {
 		return err
 	}
 	added := map[string]bool{}
 	for _, c := range changes {
 		added[c.Path] = c.Status == "A" && !s.isArtifact(c.Path)
+	}
+	for _, file := range includedAnyway {
+		added[file] = false
 	}
 	return s.updateIndex(ctx, slices.DeleteFunc(ignored, func(file string) bool { return !added[file] }), "--force-remove")
 }

@@ -97,7 +97,8 @@ func (s *Store) seed(ctx context.Context) error {
 }
 
 const (
-	refPrefix   = "refs/ralphflow/"
+	// Without runs/, git would take a run's branch, ralphflow/RUN, for this ref.
+	refPrefix   = "refs/ralphflow/runs/"
 	gitlinkMode = "160000"
 )
 
@@ -129,7 +130,7 @@ func copyKeepingTime(from, to string) error {
 
 // Runs lists the runs of the whole repository that have checkpoints, oldest first.
 func (r *Repo) Runs(ctx context.Context) ([]string, error) {
-	out, err := r.reader().git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", refPrefix)
+	out, err := r.reader().git(ctx, "for-each-ref", "--format=%(refname:lstrip=3)", refPrefix)
 	return strings.Fields(out), err
 }
 

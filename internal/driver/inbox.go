@@ -39,6 +39,9 @@ func (p *Project) Command(ctx context.Context, run string, command Command) ([]e
 	if err != nil {
 		return nil, err
 	}
+	if before.Status == engine.Cancelled && command.Type == engine.WorkflowCancelled {
+		return nil, nil
+	}
 	if before.Status.Finished() {
 		return nil, fmt.Errorf("run %s is already %s. Start another with ralphflow start", run, before.Status)
 	}

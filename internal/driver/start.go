@@ -60,7 +60,9 @@ func (p *Project) begin(ctx context.Context, setup Setup, event engine.Event) (*
 	}
 	r.configure(setup)
 	if event.Start.PR {
-		err = p.branch().PreparePR(ctx, BranchName(r.id))
+		if err = p.branch().PreparePR(ctx, BranchName(r.id)); err != nil {
+			err = UsageError{err}
+		}
 	}
 	if err == nil {
 		event.Tree, err = r.checkpoints.Snapshot(ctx)

@@ -123,7 +123,7 @@ func TestNothingOutlivesAKillAtAnyMoment(t *testing.T) {
 func TestWatchdogSparesWhatIsNotItsOwn(t *testing.T) {
 	r := startGuarded(t, t.TempDir(), "true")
 	awaitPid(t, r.Dir, "ready")
-	theirs := background(t, startWatchdog(t).NewScope(nil), self("daemon"))
+	theirs := background(t, startWatchdog(t).NewScope([]string{"PATH=" + os.Getenv("PATH")}), self("daemon"))
 	r.kill(r.Process.Pid)
 	p, ok := inspect(theirs)
 	if !ok {

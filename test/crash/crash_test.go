@@ -94,7 +94,7 @@ func newProject(t *testing.T) (*rig.Project, *model) {
 
 // outcome is the files, the commits and each attempt's verdict.
 func outcome(p *rig.Project) string {
-	verdicts := regexp.MustCompile(`"check_result","step":"[^"]+","attempt":\d+,"outcome":"\w+"`).FindAllString(p.Run("ralphflow", "logs", "--json"), -1)
+	verdicts := regexp.MustCompile(`(?m)^[✓✗] .*`).FindAllString(p.Run("ralphflow", "logs"), -1)
 	return strings.Join(verdicts, "\n") + "\n" +
 		p.Run("sh", "-ec", "git status --short -- ':!.ralph-flow'; git log --format='%s %T'; git add -A -- ':!.ralph-flow'; git write-tree")
 }
