@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -139,10 +140,17 @@ func (l scriptLine) answer(w http.ResponseWriter, r *http.Request, request []byt
 	case "write":
 		reply = scripted.Use("write_file", "path", first, "content", rest+"\n")
 	case "call":
-		reply = scripted.Reply{Calls: []scripted.Call{{Name: first, Arguments: rest}}}
+		// "call FINISH_REASON TOOL ARGUMENTS", with more calls after " && ".
+		for call := range strings.SplitSeq(rest, " && ") {
+			name, arguments, _ := strings.Cut(call, " ")
+			reply.Calls = append(reply.Calls, scripted.Call{Name: name, Arguments: arguments})
+		}
+		fmt.Fprint(w, strings.Replace(string(reply.Stream(request)), `"finish_reason":"tool_calls"`, `"finish_reason":"`+first+`"`, 1))
+		return
 	case "http":
 		status, _ := strconv.Atoi(first)
-		w.Header().Set("Retry-After", "0")
+		rest, wait, _ := strings.Cut(rest, " after ")
+		w.Header().Set("Retry-After", cmp.Or(wait, "0"))
 		w.WriteHeader(status)
 		fmt.Fprintf(w, `{"error":{"message":%q,"code":%[1]q}}`, rest)
 		return
