@@ -99,7 +99,7 @@ func (d *Diff) readSections(r *bufio.Reader) error {
 	kept, cut := 0, 0
 	flush := func() {
 		if names, _, _ := bytes.Cut(section, []byte("\n")); bytes.IndexByte(section, 0) >= 0 {
-			section = append(names, "\n(a binary file)\n"...)
+			section = fmt.Appendf(nil, "%s\n(a binary file)\n", names)
 		} else if cut > 0 {
 			section = fmt.Appendf(section, "\n[… %d more bytes cut …]\n", cut)
 		}

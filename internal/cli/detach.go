@@ -101,7 +101,7 @@ func (a *app) detachedCommand() *cobra.Command {
 			}
 			// The run goes on whether or not anyone is still listening.
 			_ = a.printJSON(receipt{Run: run.ID()})
-			var output io.Writer = io.Discard
+			output := io.Discard
 			if log, err := os.OpenFile(run.Project().OutputFile(run.ID()), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600); err == nil {
 				output = log // It stays open for the error that may end this process.
 			}

@@ -48,7 +48,7 @@ func (r *Run) openLog() error {
 // Adopt makes a stopped run's copy the one that is believed. The log that it
 // replaces is kept beside it.
 func (p *Project) Adopt(ctx context.Context, run string) error {
-	lock, err := acquire(ctx, p.runLock(run), lockPatience)
+	lock, err := acquire(ctx, p.runLock(run))
 	if errors.Is(err, errLocked) {
 		return fmt.Errorf("run %s is live here. Stop it with Ctrl-C first", run)
 	} else if err != nil {

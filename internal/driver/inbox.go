@@ -107,7 +107,7 @@ func (p *Project) readInboxOffline(ctx context.Context, run string, command Comm
 		}
 		defer r.release()
 	} else {
-		lock, err := acquire(ctx, p.runLock(run), lockPatience)
+		lock, err := acquire(ctx, p.runLock(run))
 		if err != nil {
 			return err
 		}

@@ -20,11 +20,11 @@ var errLocked = errors.New("locked")
 func (p *Project) runLock(run string) string { return filepath.Join(p.home(run), "lock") }
 
 // acquire outwaits a reader that is only asking whether the lock is held.
-func acquire(ctx context.Context, path string, patience time.Duration) (*flock.Flock, error) {
+func acquire(ctx context.Context, path string) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	waiting, stop := context.WithTimeout(ctx, patience)
+	waiting, stop := context.WithTimeout(ctx, 500*time.Millisecond)
 	defer stop()
 	lock := flock.New(path)
 	if _, err := lock.TryLockContext(waiting, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
@@ -34,8 +34,6 @@ func acquire(ctx context.Context, path string, patience time.Duration) (*flock.F
 	}
 	return lock, nil
 }
-
-const lockPatience = 500 * time.Millisecond
 
 // isLive reports whether a process is driving the run.
 func (p *Project) isLive(run string) bool {
@@ -50,7 +48,7 @@ var ErrTreeBusy = errors.New("two runs at once would overwrite each other's edit
 
 // claimTree makes this process the only one that works on the project's files.
 func (p *Project) claimTree(ctx context.Context, run string) (*flock.Flock, error) {
-	lock, err := acquire(ctx, p.repo.TreeLock(), lockPatience)
+	lock, err := acquire(ctx, p.repo.TreeLock())
 	if errors.Is(err, errLocked) {
 		holder, _ := os.ReadFile(p.repo.TreeLock())
 		return nil, fmt.Errorf("run %s is already working in this folder, and %w.\n"+

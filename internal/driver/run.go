@@ -64,7 +64,7 @@ func (p *Project) takeOver(ctx context.Context, id string) (*Run, error) {
 		return nil, err
 	}
 	r := &Run{project: p, id: id, locks: []*flock.Flock{tree}}
-	lock, err := acquire(ctx, p.runLock(id), lockPatience)
+	lock, err := acquire(ctx, p.runLock(id))
 	if errors.Is(err, errLocked) {
 		err = fmt.Errorf("another command is changing run %s. See where it is: ralphflow status %[1]s", id)
 	}

@@ -65,7 +65,8 @@ func (j *job) hiddenFiles(ctx context.Context, rules *protect.Rules, tree string
 
 // within reports whether a path, or a folder that it is in, is among entries.
 func within(entries map[string]bool, entry string) bool {
-	for ; entry != "" && !entries[entry]; entry, _ = path.Split(strings.TrimSuffix(entry, "/")) {
+	for entry != "" && !entries[entry] {
+		entry, _ = path.Split(strings.TrimSuffix(entry, "/"))
 	}
 	return entry != ""
 }
