@@ -84,7 +84,7 @@ func TestNoteOutlivesTheTurnsAroundIt(t *testing.T) {
 	f := setup(t, says(bulk))
 	f.maxBytes = 50_000
 	f.noteAfter(2, "note "+bulk)
-	for _, key := range strings.Fields("a b c d e f g h i j") {
+	for key := range strings.FieldsSeq("a b c d e f g h i j") {
 		f.script = append(f.script, says(bulk))
 		f.ask(key)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // maxGuardMounts caps the mounts made for ReadOnly. bubblewrap rereads the mount
-// table for each, so 64 add about 20 ms to a command and 1,000 over 2 s.
+// table for each, so 64 add about 30 ms to a command and 1,000 over 2 s.
 const maxGuardMounts = 64
 
 // mounts returns bubblewrap's options for the paths as they are now.

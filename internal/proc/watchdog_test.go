@@ -56,7 +56,7 @@ type guardedRun struct {
 func startGuarded(t *testing.T, dir, script string, env ...string) guardedRun {
 	binary, _ := os.Executable()
 	cmd := exec.Command(binary, "guarded")
-	cmd.Dir, cmd.Env = dir, append(env, "PATH="+os.Getenv("PATH"), "SCRIPT="+script)
+	cmd.Dir, cmd.Env = dir, append([]string{"PATH=" + os.Getenv("PATH"), "SCRIPT=" + script}, env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	check(cmd.Start())
 	t.Cleanup(func() { _ = cmd.Process.Kill() })

@@ -43,7 +43,7 @@ func ServeWatchdog() {
 	}
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	newSweep(readReports(os.Stdin), os.Args[1]).end(syscall.SIGKILL, 0)
-	os.Exit(0)
+	syscall.Exit(0) // os.Exit would hold the lock for another second under -race.
 }
 
 func (w *Watchdog) start(hold []*os.File) error {
