@@ -26,6 +26,8 @@ require (
 	gopkg.in/yaml.v3 v3.0.1
 )
 
+require github.com/go-json-experiment/json v1.27.2
+
 require (
 	charm.land/catwalk v0.52.1
 	github.com/BurntSushi/toml v0.3.1 // indirect

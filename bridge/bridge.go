@@ -1,5 +1,6 @@
 // Package bridge routes llm requests to model providers and translates their
-// replies. Providers are reached through streaming Chat Completions.
+// replies. A Bridge does so in process, and a Handler for clients that speak
+// Responses, Chat Completions or Messages over HTTP.
 package bridge
 
 import (
@@ -10,39 +11,6 @@ import (
 
 	"github.com/ralphflow/ralphflow/llm"
 )
-
-// Config is all that a Bridge knows. The zero value has the presets and no keys.
-type Config struct {
-	// Providers overlays the presets field by field; new names add providers.
-	Providers map[string]Provider
-	// Models gives names to models.
-	Models map[string]Model
-	// Getenv is the only way the package reads the environment, and only New calls it.
-	Getenv func(string) string
-	// HTTPClient defaults to one with a 10 s connect timeout. Its redirect
-	// policy is not used.
-	HTTPClient *http.Client
-}
-
-// Provider is a server of models.
-type Provider struct {
-	BaseURL string
-	// APIKeyEnv names the variable that holds the key.
-	APIKeyEnv string
-	// Protocol is "chat", which is also the default.
-	Protocol string
-}
-
-// Model is a model at a provider. Limits are 0 where they are unknown.
-//
-// In Config.Models, an empty Provider means that Model is "provider/model" or
-// a bare name, which is not looked up in the map again.
-type Model struct {
-	Provider        string `json:"provider"`
-	Model           string `json:"model"`
-	ContextWindow   int    `json:"context_window,omitempty"`
-	MaxOutputTokens int    `json:"max_output_tokens,omitempty"`
-}
 
 // Bridge is an llm.Client for every provider. It is safe for concurrent use.
 type Bridge struct {

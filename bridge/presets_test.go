@@ -13,7 +13,7 @@ func TestEachProviderGetsItsDialect(t *testing.T) {
 		llm.NewMessage(llm.User, "u"),
 		{Type: llm.FunctionCall, CallID: "a", Name: "f"},
 		llm.NewOutput("a", "ok"),
-		{Type: llm.Reasoning, Content: []llm.Part{{Text: "r"}}},
+		{Type: llm.Reasoning, Content: []llm.Part{llm.NewPart("r")}},
 		llm.NewMessage(llm.Assistant, "x"),
 		llm.NewMessage(llm.Developer, "d"),
 	}}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -67,28 +68,28 @@ func TestResolve(t *testing.T) {
 		name   string
 		want   Model
 	}{
-		"the first usable preset is the default": {twoKeys, "", Model{"deepseek", "deepseek-v4-pro", 0, 0}},
-		"a name splits at the first slash":       {twoKeys, "gemini/a/b", Model{"gemini", "a/b", 0, 0}},
-		"a provider alone means its default":     {oneKey, "deepseek/", Model{"deepseek", "deepseek-v4-pro", 0, 0}},
-		"a bare name takes the one provider":     {oneKey, "m", Model{"deepseek", "m", 0, 0}},
-		"twins count as one":                     {Config{Getenv: keys("MOONSHOT_API_KEY")}, "m", Model{"kimi", "m", 0, 0}},
-		"the configured twin is preferred":       {Config{Getenv: keys("MOONSHOT_API_KEY"), Providers: providers{"kimi-cn": {}}}, "m", Model{"kimi-cn", "m", 0, 0}},
-		"a twin may have its own variable":       {Config{Getenv: keys("ZHIPU_API_KEY")}, "m", Model{"glm-cn", "m", 0, 0}},
-		"ollama when named":                      {Config{}, "ollama/m", Model{"ollama", "m", 0, 0}},
-		"ollama when configured":                 {Config{Providers: providers{"ollama": {}}}, "m", Model{"ollama", "m", 0, 0}},
-		"a provider without a key variable":      {keyless, "m", Model{"mine", "m", 0, 0}},
-		"a preset moved to a keyless server":     {Config{Providers: providers{"openai": {BaseURL: localURL}}}, "m", Model{"openai", "m", 0, 0}},
-		"the base URL takes bare names":          {redirected, "m", Model{"openai", "m", 0, 0}},
-		"the base URL takes names with slashes":  {redirected, "Qwen/Qwen3-8B", Model{"openai", "Qwen/Qwen3-8B", 0, 0}},
-		"the base URL leaves known providers":    {redirected, "deepseek/m", Model{"deepseek", "m", 0, 0}},
-		"OpenAI's own base URL changes nothing":  {Config{Getenv: env{"OPENAI_BASE_URL": "https://api.openai.com/v1", "OPENAI_API_KEY": dummyKey}.get}, "", Model{"openai", "gpt-5.5", 0, 0}},
-		"a mapped name":                          {mapped, "cheap", Model{"deepseek", "flash", 0, 0}},
-		"the map is used once":                   {mapped, "again", Model{"deepseek", "cheap", 0, 0}},
-		"a mapped name keeps its limits":         {mapped, "big", Model{"deepseek", "a/b", 9, 3}},
-		"an entry may hold only limits":          {mapped, "deepseek/m", Model{"deepseek", "m", 7, 0}},
+		"the first usable preset is the default": {twoKeys, "", Model{Provider: "deepseek", Model: "deepseek-v4-pro"}},
+		"a name splits at the first slash":       {twoKeys, "gemini/a/b", Model{Provider: "gemini", Model: "a/b"}},
+		"a provider alone means its default":     {oneKey, "deepseek/", Model{Provider: "deepseek", Model: "deepseek-v4-pro"}},
+		"a bare name takes the one provider":     {oneKey, "m", Model{Provider: "deepseek", Model: "m"}},
+		"twins count as one":                     {Config{Getenv: keys("MOONSHOT_API_KEY")}, "m", Model{Provider: "kimi", Model: "m"}},
+		"the configured twin is preferred":       {Config{Getenv: keys("MOONSHOT_API_KEY"), Providers: providers{"kimi-cn": {}}}, "m", Model{Provider: "kimi-cn", Model: "m"}},
+		"a twin may have its own variable":       {Config{Getenv: keys("ZHIPU_API_KEY")}, "m", Model{Provider: "glm-cn", Model: "m"}},
+		"ollama when named":                      {Config{}, "ollama/m", Model{Provider: "ollama", Model: "m"}},
+		"ollama when configured":                 {Config{Providers: providers{"ollama": {}}}, "m", Model{Provider: "ollama", Model: "m"}},
+		"a provider without a key variable":      {keyless, "m", Model{Provider: "mine", Model: "m"}},
+		"a preset moved to a keyless server":     {Config{Providers: providers{"openai": {BaseURL: localURL}}}, "m", Model{Provider: "openai", Model: "m"}},
+		"the base URL takes bare names":          {redirected, "m", Model{Provider: "openai", Model: "m"}},
+		"the base URL takes names with slashes":  {redirected, "Qwen/Qwen3-8B", Model{Provider: "openai", Model: "Qwen/Qwen3-8B"}},
+		"the base URL leaves known providers":    {redirected, "deepseek/m", Model{Provider: "deepseek", Model: "m"}},
+		"OpenAI's own base URL changes nothing":  {Config{Getenv: env{"OPENAI_BASE_URL": "https://api.openai.com/v1", "OPENAI_API_KEY": dummyKey}.get}, "", Model{Provider: "openai", Model: "gpt-5.5"}},
+		"a mapped name":                          {mapped, "cheap", Model{Provider: "deepseek", Model: "flash"}},
+		"the map is used once":                   {mapped, "again", Model{Provider: "deepseek", Model: "cheap"}},
+		"a mapped name keeps its limits":         {mapped, "big", Model{Provider: "deepseek", Model: "a/b", ContextWindow: 9, MaxOutputTokens: 3}},
+		"an entry may hold only limits":          {mapped, "deepseek/m", Model{Provider: "deepseek", Model: "m", ContextWindow: 7}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got, err := mustNew(t, c.config).Resolve(c.name); err != nil || got != c.want {
+			if got, err := mustNew(t, c.config).Resolve(c.name); err != nil || !reflect.DeepEqual(got, c.want) {
 				t.Errorf("got %+v, %v; want %+v", got, err, c.want)
 			}
 		})

@@ -3,12 +3,9 @@
 // items can carry what every other protocol says without losing order.
 package llm
 
-import (
-	"encoding/json"
-	"strings"
-)
+import "encoding/json"
 
-// Request asks a model for its next turn.
+// Request asks a model for its next turn. Zero values leave a choice to the provider.
 type Request struct {
 	// Model is "provider/model" or any other name that the Client can route.
 	Model string
@@ -16,81 +13,70 @@ type Request struct {
 	Instructions string
 	Input        []Item
 	Tools        []Tool
+	ToolChoice   ToolChoice
+	// SerialCalls asks for at most one call in a turn.
+	SerialCalls bool
 	// MaxOutputTokens caps the reply; 0 leaves that to the route.
-	MaxOutputTokens int
+	MaxOutputTokens   int
+	Temperature, TopP *float64
+	StopSequences     []string
+	Thinking          *Thinking
+	Format            *Format
+	Native            *Native
 }
 
-// Tool is a function that the model may call.
+// Tool is something that the model may call. One with no Name is hosted by the
+// provider, and is wholly in Native.
 type Tool struct {
+	Namespace   string
 	Name        string
 	Description string
 	// Parameters is the JSON Schema of the arguments.
 	Parameters json.RawMessage
+	// Strict asks that the arguments keep to the schema.
+	Strict bool
+	// Freeform takes one text in place of arguments. Grammar may describe that
+	// text, in the Syntax "lark" or "regex".
+	Freeform        bool
+	Grammar, Syntax string
+	Native          *Native
 }
 
-// ItemType says which fields of an Item are in use.
-type ItemType string
+// ToolChoice says whether the model must call a tool. A Name says which.
+type ToolChoice struct {
+	Mode            ToolMode
+	Namespace, Name string
+}
 
-// The types of item.
+// ToolMode is how free the model is to call tools. The zero value leaves it free.
+type ToolMode string
+
+// The modes that bind the model.
 const (
-	Message            ItemType = "message"              // Role, Content
-	Reasoning          ItemType = "reasoning"            // Content, Opaque
-	FunctionCall       ItemType = "function_call"        // CallID, Name, Arguments, Opaque
-	FunctionCallOutput ItemType = "function_call_output" // CallID, Content
+	NoTool   ToolMode = "none"
+	MustCall ToolMode = "required"
 )
 
-// Role is the author of a message.
-type Role string
-
-// The roles.
-const (
-	System    Role = "system"
-	Developer Role = "developer"
-	User      Role = "user"
-	Assistant Role = "assistant"
-)
-
-// Item is one entry of a conversation. Its JSON form is stable.
-type Item struct {
-	Type    ItemType `json:"type"`
-	Role    Role     `json:"role,omitempty"`
-	Content []Part   `json:"content,omitempty"`
-	CallID  string   `json:"call_id,omitempty"`
-	Name    string   `json:"name,omitempty"`
-	// Arguments is what the model wrote, which need not be valid JSON.
-	Arguments string  `json:"arguments,omitempty"`
-	Opaque    *Opaque `json:"opaque,omitempty"`
+// Thinking says how much the model should reason. The zero value lets it decide.
+type Thinking struct {
+	// Effort is "none", "minimal", "low", "medium", "high" or a provider's word for more.
+	Effort string
+	// Budget is in tokens.
+	Budget int
 }
 
-// Part is one piece of an item's content.
-type Part struct {
-	Text string `json:"text"`
+// Format asks for a reply in JSON: any object, or one that fits Schema.
+type Format struct {
+	Name, Description string
+	Schema            json.RawMessage
+	Strict            bool
 }
 
-// Opaque is provider state, such as a reasoning signature, that goes back
-// untouched to its issuer and to nobody else.
-type Opaque struct {
-	Issuer string          `json:"issuer"`
-	Data   json.RawMessage `json:"data"`
-}
-
-// NewMessage returns a message of one text part.
-func NewMessage(role Role, text string) Item {
-	return Item{Type: Message, Role: role, Content: []Part{{Text: text}}}
-}
-
-// NewOutput returns the result of the call with the given id.
-func NewOutput(callID, text string) Item {
-	return Item{Type: FunctionCallOutput, CallID: callID, Content: []Part{{Text: text}}}
-}
-
-// Text returns the item's parts, separated by blank lines.
-func (it Item) Text() string {
-	texts := make([]string, len(it.Content))
-	for i, part := range it.Content {
-		texts[i] = part.Text
-	}
-	return strings.Join(texts, "\n\n")
+// Native is what a protocol said that this vocabulary has no word for. It goes
+// only to a provider of the same protocol.
+type Native struct {
+	Protocol string                     `json:"protocol"`
+	Fields   map[string]json.RawMessage `json:"fields"`
 }
 
 // StopReason says why a model ended its turn.
@@ -110,13 +96,17 @@ type Response struct {
 	Output []Item     `json:"output"`
 	Stop   StopReason `json:"stop"`
 	Usage  Usage      `json:"usage"`
+	// Model is the "provider/model" that answered, which may be a fallback.
+	Model  string  `json:"model,omitempty"`
+	Native *Native `json:"native,omitempty"`
 }
 
-// Usage counts tokens. Cached tokens are part of the input, and reasoning
-// tokens part of the output.
+// Usage counts tokens. Those read from or written to a cache are part of the
+// input, and reasoning tokens part of the output.
 type Usage struct {
-	InputTokens     int `json:"input_tokens"`
-	CachedTokens    int `json:"cached_tokens"`
-	OutputTokens    int `json:"output_tokens"`
-	ReasoningTokens int `json:"reasoning_tokens"`
+	InputTokens      int `json:"input_tokens"`
+	CachedTokens     int `json:"cached_tokens"`
+	CacheWriteTokens int `json:"cache_write_tokens,omitempty"`
+	OutputTokens     int `json:"output_tokens"`
+	ReasoningTokens  int `json:"reasoning_tokens"`
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func thought(text string) llm.Item {
-	return llm.Item{Type: llm.Reasoning, Content: []llm.Part{{Text: text}}, Opaque: &llm.Opaque{Issuer: "p", Data: json.RawMessage(`"a<b"`)}}
+	return llm.Item{Type: llm.Reasoning, Content: []llm.Part{llm.NewPart(text)}, Opaque: &llm.Opaque{Issuer: "p", Data: json.RawMessage(`"a<b"`)}}
 }
 
 func TestReplyIsOnlyTheFinalVisibleText(t *testing.T) {

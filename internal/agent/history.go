@@ -47,7 +47,7 @@ func (h history) items() []llm.Item {
 		items = append(items, t.items...)
 		if t.gap {
 			last := &items[len(items)-1]
-			last.Content = append(slices.Clip(last.Content), llm.Part{Text: droppedMark})
+			last.Content = append(slices.Clip(last.Content), llm.NewPart(droppedMark))
 		}
 	}
 	return items
@@ -62,7 +62,7 @@ func (h history) size() int {
 		for _, item := range t.items {
 			size += itemBytes + len(item.CallID) + len(item.Name) + len(item.Arguments)
 			for _, part := range item.Content {
-				size += len(part.Text)
+				size += len(part.Text.String()) // Len would differ once read back from the transcript.
 			}
 			if item.Opaque != nil {
 				size += len(item.Opaque.Data)
@@ -119,7 +119,7 @@ func shortenItem(item llm.Item, limit int) llm.Item {
 	item.Content = slices.Clone(item.Content)
 	for i, part := range item.Content {
 		if item.Role != llm.User || i > 0 {
-			item.Content[i].Text = shorten(part.Text, limit)
+			item.Content[i].Text = llm.NewText(shorten(part.Text.String(), limit))
 		}
 	}
 	return item

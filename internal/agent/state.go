@@ -98,7 +98,7 @@ func (s *state) applyPrompt(p Prompt) {
 	message := llm.NewMessage(llm.User, p.Text)
 	for _, text := range p.Evidence {
 		if text != "" {
-			message.Content = append(message.Content, llm.Part{Text: text})
+			message.Content = append(message.Content, llm.NewPart(text))
 		}
 	}
 	s.history = append(s.history, turn{prompt: true, items: []llm.Item{message}})

@@ -58,9 +58,9 @@ func TestEvidenceAndLatestResultsGoLastAndTextNever(t *testing.T) {
 	f.must(err)
 
 	parts := f.sent()[0].Content
-	equal(t, parts[0].Text, bulk)
-	contains(t, parts[1].Text, "diff ", cutMark, " end")
-	equal(t, parts[2].Text, "tests pass")
+	equal(t, parts[0].Text.String(), bulk)
+	contains(t, parts[1].Text.String(), "diff ", cutMark, " end")
+	equal(t, parts[2].Text.String(), "tests pass")
 	contains(t, f.results()[0], cutMark)
 	lacks(t, asJSON(f.sent()), "\uFFFD")
 }

@@ -190,7 +190,7 @@ func (a *Assembler) complete(d *draft) {
 		}
 		d.item.Arguments = d.text.String()
 	} else if d.text.Len() > 0 {
-		d.item.Content = []llm.Part{{Text: d.text.String()}}
+		d.item.Content = []llm.Part{llm.NewPart(d.text.String())}
 	}
 	d.state.Details = joinDetails(d.state.Details)
 	d.item.Opaque = a.target.seal(d.state)

@@ -22,7 +22,7 @@ func called(id string) llm.Item {
 }
 
 func thought(text string) llm.Item {
-	return llm.Item{Type: llm.Reasoning, Content: []llm.Part{{Text: text}}}
+	return llm.Item{Type: llm.Reasoning, Content: []llm.Part{llm.NewPart(text)}}
 }
 
 func encode(t *testing.T, req *llm.Request, target *Target) string {
@@ -85,7 +85,7 @@ func TestHistoryRepair(t *testing.T) {
 		"a long id is shortened":               {items{called(long), out(long)}, "assistant[" + long[:32] + "_1] | tool[" + long[:32] + "_1]: ok"},
 		"reasoning goes with its turn":         {items{thought("r"), called("a"), out("a"), thought("s"), assistant("x")}, "assistant[a](r) | tool[a]: ok | assistant(s): x"},
 		"reasoning that led nowhere is left":   {items{user("a"), thought("r"), user("b"), assistant("x")}, "user: a | user: b | assistant: x"},
-		"several parts are sent as one string": {items{{Type: llm.Message, Role: llm.User, Content: []llm.Part{{Text: "a"}, {Text: "b"}}}}, "user: a\n\nb"},
+		"several parts are sent as one string": {items{{Type: llm.Message, Role: llm.User, Content: []llm.Part{llm.NewPart("a"), llm.NewPart("b")}}}, "user: a\n\nb"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			expect(t, outline(t, &llm.Request{Input: c.input}, &Target{Quirks: Quirks{Reasoning: InReasoningContent}}), c.want)
