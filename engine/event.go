@@ -75,7 +75,9 @@ type Event struct {
 	Tree    string   `json:"tree,omitempty"`
 	Changes *Changes `json:"changes,omitempty"`
 	Model   string   `json:"model,omitempty"`
-	Usage   *Usage   `json:"usage,omitempty"`
+	// Fallback is the route that answered a call in Model's place, if one did.
+	Fallback string `json:"fallback,omitempty"`
+	Usage    *Usage `json:"usage,omitempty"`
 	// Heard is the Seq of the last Steer that the agent was given.
 	Heard int `json:"heard,omitempty"`
 
@@ -149,6 +151,9 @@ type Route struct {
 	Model           string `json:"model"`
 	ContextWindow   int    `json:"context_window,omitempty"`
 	MaxOutputTokens int    `json:"max_output_tokens,omitempty"`
+	TextOnly        bool   `json:"text_only,omitempty"`
+	// Fallback names the routes to try, in order, when this one cannot be had.
+	Fallback []string `json:"fallback,omitempty"`
 	// Price is nil when it is unknown.
 	Price *Price `json:"price,omitempty"`
 }

@@ -45,7 +45,7 @@ type Agent struct {
 	Notes func() []Note
 	// OnReply, if set, is called once a reply is safely in the transcript. An
 	// error stops Ask.
-	OnReply func(llm.Usage) error
+	OnReply func(*llm.Response) error
 	// OnActivity, if set, is told what the agent is doing.
 	OnActivity func(Activity)
 
@@ -144,7 +144,7 @@ func (a *Agent) takeTurn(ctx context.Context, c *Conversation) error {
 	if err := c.commit(entry{Reply: response}); err != nil || a.OnReply == nil {
 		return err
 	}
-	return a.OnReply(response.Usage)
+	return a.OnReply(response)
 }
 
 // answerCall records the result of the first open call.

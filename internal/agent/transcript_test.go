@@ -90,8 +90,8 @@ func TestCrashAtAnyEntryRepeatsNothing(t *testing.T) {
 func TestOnReplyErrorStopsBeforeTheCallsAndLosesNothing(t *testing.T) {
 	f := setup(t, calls(shell("printf x >>log")).using(7, 1), says("done").using(9, 1))
 	spent, tokens := errors.New("over budget"), 0
-	f.OnReply = func(u llm.Usage) error {
-		tokens += u.InputTokens
+	f.OnReply = func(r *llm.Response) error {
+		tokens += r.Usage.InputTokens
 		return spent
 	}
 	for _, log := range []string{"absent", "x"} {
@@ -127,7 +127,7 @@ func TestNothingRunsThatCouldNotBeRecorded(t *testing.T) {
 	f := setup(t, calls(shell("touch ran")))
 	c, err := Open(f.transcript)
 	f.must(err)
-	f.OnReply = func(llm.Usage) error { return c.Close() }
+	f.OnReply = func(*llm.Response) error { return c.Close() }
 	_, err = f.Ask(t.Context(), c, Prompt{Key: "a", Text: "task"})
 	equal(t, errors.Is(err, os.ErrClosed), true)
 	equal(t, f.read("ran"), "absent")

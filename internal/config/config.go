@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -27,6 +29,9 @@ type Config struct {
 	Providers         map[string]bridge.Provider
 	// Models is the model_map.
 	Models map[string]bridge.Model
+	// Rules and Overflow are for the requests that serve takes.
+	Rules    []bridge.Rule
+	Overflow string
 	// Commands are the shell commands that workflows name with use.
 	Commands map[string]string
 	// Tests are doublestar globs for the project's test files.
@@ -50,6 +55,45 @@ type Config struct {
 // Load reads the user's file, lays the project's over it, and the RALPHFLOW_*
 // variables over both. The mistakes of both files come as one Diagnostics.
 func Load(projectRoot string, getenv func(string) string) (*Config, error) {
+	var paths []string
+	for _, names := range layers(projectRoot, getenv) {
+		if i := slices.IndexFunc(names, present); i >= 0 {
+			paths = append(paths, names[i])
+		}
+	}
+	return read(paths, projectRoot, getenv)
+}
+
+// LoadFile reads one file, TOML or YAML by its extension, in place of those that Load reads.
+func LoadFile(path string, getenv func(string) string) (*Config, error) {
+	if _, known := parsers[strings.ToLower(filepath.Ext(path))]; !known {
+		return nil, fmt.Errorf("the name of a config file must end in .toml, .yaml or .yml, and %s does not", path)
+	}
+	return read([]string{path}, filepath.Dir(path), getenv)
+}
+
+// Files returns every file that Load would read if it were there.
+func Files(projectRoot string, getenv func(string) string) []string {
+	return slices.Concat(layers(projectRoot, getenv)...)
+}
+
+// layers returns the names that each file may have, weakest file first.
+func layers(projectRoot string, getenv func(string) string) (names [][]string) {
+	for _, dir := range []string{UserDir(getenv), filepath.Join(projectRoot, projectDir)} {
+		if dir != "" {
+			names = append(names, []string{filepath.Join(dir, "config.yaml"), filepath.Join(dir, "config.yml")})
+		}
+	}
+	return names
+}
+
+// present takes a file that cannot be looked at for one that is there, so that it is reported.
+func present(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+}
+
+func read(paths []string, projectRoot string, getenv func(string) string) (*Config, error) {
 	c := &Config{
 		Providers:       map[string]bridge.Provider{},
 		Models:          map[string]bridge.Model{},
@@ -65,11 +109,8 @@ func Load(projectRoot string, getenv func(string) string) (*Config, error) {
 	}
 	from := origins{project: absoluteRoot, home: getenv("HOME")}
 	var mistakes yamlfile.Diagnostics
-	for _, dir := range []string{UserDir(getenv), filepath.Join(projectRoot, projectDir)} {
-		if dir == "" {
-			continue
-		}
-		err := c.applyFileIn(dir, from)
+	for _, path := range paths {
+		err := c.applyFile(path, from)
 		if found, ok := errors.AsType[yamlfile.Diagnostics](err); ok {
 			mistakes = append(mistakes, found...)
 		} else if err != nil {
@@ -85,24 +126,21 @@ func Load(projectRoot string, getenv func(string) string) (*Config, error) {
 	return c, nil
 }
 
-func (c *Config) applyFileIn(dir string, from origins) error {
-	for _, name := range []string{"config.yaml", "config.yml"} {
-		path := filepath.Join(dir, name)
-		src, err := yamlfile.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-			continue
-		}
-		if err != nil {
-			return fmt.Errorf("read config: %w", err)
-		}
-		f, err := yamlfile.Parse(path, src)
-		if err != nil {
-			return err
-		}
-		c.apply(f.Root(), from)
-		return f.Err()
+var parsers = map[string]func(name string, src []byte) (*yamlfile.File, error){
+	".yaml": yamlfile.Parse, ".yml": yamlfile.Parse, ".toml": yamlfile.ParseTOML,
+}
+
+func (c *Config) applyFile(path string, from origins) error {
+	src, err := yamlfile.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("read config: %w", err)
 	}
-	return nil
+	f, err := parsers[strings.ToLower(filepath.Ext(path))](path, src)
+	if err != nil {
+		return err
+	}
+	c.apply(f.Root(), from)
+	return f.Err()
 }
 
 func (c *Config) applyEnv(getenv func(string) string) error {

@@ -3,13 +3,26 @@ package config
 import (
 	"strings"
 
+	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/price"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
 const priceHint = "write US dollars per million tokens, as in `{input: 3, output: 15, cached_input: 0.3}`"
 
-var priceSchema = yamlfile.Schema{Place: "in a price", Keys: []string{"input", "output", "cached_input"}}
+var priceSchema = yamlfile.Schema{Place: "in a price", Keys: []string{"input", "output", "cached_input", "cache_write"}}
+
+// Price returns the configured price of a model, or else the table's, or else nil.
+func (c *Config) Price(provider, model string) *engine.Price {
+	known, ok := c.Prices[provider+"/"+model]
+	if !ok {
+		known, ok = price.Lookup(provider, model)
+	}
+	if !ok {
+		return nil
+	}
+	return new(engine.Price(known))
+}
 
 func (c *Config) applyPrices(v yamlfile.Value) {
 	for _, e := range v.Entries() {
@@ -38,5 +51,6 @@ func readPrice(v yamlfile.Value) price.Price {
 	if !given {
 		cached = input
 	}
-	return price.Price{Input: input, CachedInput: cached, Output: required("output")}
+	write, _ := o.Get("cache_write").Dollars()
+	return price.Price{Input: input, CachedInput: cached, CacheWrite: write, Output: required("output")}
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
+// TokenVariable holds the token that clients of serve must send.
+const TokenVariable = "RALPHFLOW_SERVE_TOKEN"
+
 // These hints also mark a mistake whose line may hold a key.
 const (
 	keyHint     = "a config file never holds a key: export it as MY_KEY, say, and give its provider `api_key_env: MY_KEY`"

@@ -4,24 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/engine"
-	"github.com/ralphflow/ralphflow/internal/price"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
-// pinModels resolves every name that the run can ask for and has no route yet,
-// so that no later edit of model_map changes who works or who judges.
+// pinModels resolves every name that the run can ask for or fall back on and has
+// no route yet, so that no later edit of model_map changes who works or who judges.
 func (s Setup) pinModels(definition *workflow.Workflow, settings *engine.Settings) (errs []error) {
 	routes := map[string]engine.Route{}
 	for _, name := range engine.Models(definition, *settings) {
-		if route, pinned := settings.Routes[name]; pinned {
-			route.Price = cmp.Or(route.Price, s.price(route.Provider, route.Model))
-			routes[name] = route
-			continue
-		}
-		m, err := s.Bridge.Resolve(name)
+		route, err := s.route(name, settings.Routes)
 		if errors.Is(err, bridge.ErrNoModel) {
 			err = ErrNoModel
 		}
@@ -30,31 +26,65 @@ func (s Setup) pinModels(definition *workflow.Workflow, settings *engine.Setting
 			continue
 		}
 		if name == "" {
-			name = m.Provider + "/" + m.Model
+			name = route.Provider + "/" + route.Model
 			settings.Model = name
 		}
-		routes[name] = engine.Route{
-			Provider: m.Provider, Model: m.Model, ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens, Price: s.price(m.Provider, m.Model),
+		routes[name] = route
+	}
+	for _, owner := range slices.Sorted(maps.Keys(routes)) {
+		for _, name := range routes[owner].Fallback {
+			if _, done := routes[name]; done {
+				continue
+			}
+			route, err := s.route(name, settings.Routes)
+			if err != nil {
+				errs = append(errs, fmt.Errorf("fallback %q of %s: %w", name, owner, err))
+				continue
+			}
+			route.Fallback = nil // A fallback's own are not followed.
+			routes[name] = route
 		}
 	}
 	settings.Routes = routes
 	return errs
 }
 
-func (s Setup) price(provider, model string) *engine.Price {
-	known, ok := s.Prices[provider+"/"+model]
+// route returns where a name is pinned, or else where it leads now.
+func (s Setup) route(name string, pinned map[string]engine.Route) (engine.Route, error) {
+	route, ok := pinned[name]
 	if !ok {
-		known, ok = price.Lookup(provider, model)
+		m, err := s.Bridge.Resolve(name)
+		if err != nil {
+			return route, err
+		}
+		route = engine.Route{
+			Provider: m.Provider, Model: m.Model, ContextWindow: m.ContextWindow, MaxOutputTokens: m.MaxOutputTokens,
+			TextOnly: m.TextOnly, Fallback: m.Fallback,
+		}
 	}
-	if !ok {
-		return nil
+	route.Price = cmp.Or(route.Price, s.Price(route.Provider, route.Model))
+	return route, nil
+}
+
+// modelMap is the model_map that has only a run's routes.
+func modelMap(routes map[string]engine.Route) map[string]bridge.Model {
+	models := map[string]bridge.Model{}
+	for name, route := range routes {
+		models[name] = bridge.Model{
+			Provider: route.Provider, Model: route.Model, ContextWindow: route.ContextWindow, MaxOutputTokens: route.MaxOutputTokens,
+			TextOnly: route.TextOnly, Fallback: route.Fallback,
+		}
 	}
-	return new(engine.Price(known))
+	return models
 }
 
 // unpriced is an error if a limit on cost could not be kept.
 func unpriced(definition *workflow.Workflow, settings engine.Settings) error {
+	var names []string
 	for _, name := range engine.Models(definition, settings) {
+		names = append(append(names, name), settings.Routes[name].Fallback...)
+	}
+	for _, name := range names {
 		if route, ok := settings.Routes[name]; ok && route.Price == nil {
 			return fmt.Errorf("a limit on cost cannot be kept, because %s/%s has no known price. Use --max-tokens, or add to the config:\n"+
 				"  prices: {\"%[1]s/%[2]s\": {input: 1.00, output: 4.00}}   # US dollars per million tokens", route.Provider, route.Model)

@@ -41,7 +41,8 @@ func (e Env) Get(name string) string {
 type Project struct {
 	Root string
 	Runs artifacts.Store
-	// HTTPClient replaces the one that reaches providers, if it is set.
+	// HTTPClient replaces the one that reaches providers, if it is set. Its
+	// replies cost nothing, and are kept out of the ledger.
 	HTTPClient *http.Client
 
 	repo *checkpoint.Repo

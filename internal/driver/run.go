@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,10 +12,10 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/ralphflow/ralphflow/artifacts"
-	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
+	"github.com/ralphflow/ralphflow/internal/ledger"
 	"github.com/ralphflow/ralphflow/internal/phase"
 	"github.com/ralphflow/ralphflow/internal/proc"
 )
@@ -37,7 +38,8 @@ type Run struct {
 	watchdog    *proc.Watchdog
 	checkpoints *checkpoint.Store
 	// offline is set while a command is recorded for a run that nobody drives.
-	offline bool
+	offline       bool
+	ledgerWarning sync.Once
 
 	mu       sync.Mutex
 	log      *artifacts.Log
@@ -131,6 +133,9 @@ var errSuperseded = errors.New("the task is no longer wanted")
 // recordProgress stops a task at the model call that uses up a budget.
 func (r *Run) recordProgress(event engine.Event) error {
 	err := r.record(event)
+	if event.Type == engine.ModelCall {
+		r.account(event)
+	}
 	working := slices.ContainsFunc(engine.Pending(r.state()), func(t engine.Task) bool { return t.ID.Kind != engine.Record })
 	if err == nil && event.Type == engine.ModelCall && !working {
 		return errSuperseded
@@ -138,12 +143,20 @@ func (r *Run) recordProgress(event engine.Event) error {
 	return err
 }
 
-func (r *Run) performer() (*phase.Performer, error) {
-	models := map[string]bridge.Model{}
-	for name, route := range r.state().Settings.Routes {
-		models[name] = bridge.Model{Provider: route.Provider, Model: route.Model, ContextWindow: route.ContextWindow, MaxOutputTokens: route.MaxOutputTokens}
+// account enters a call in the user's ledger, which the run does not depend on.
+func (r *Run) account(call engine.Event) {
+	if r.project.HTTPClient != nil {
+		return
 	}
-	client, err := r.project.newBridge(r.setup.Providers, models)
+	route := r.state().Settings.Routes[cmp.Or(call.Fallback, call.Model)]
+	entry := ledger.Entry{Time: time.Now(), Model: route.Provider + "/" + route.Model, Run: r.id, Usage: *call.Usage}
+	if err := ledger.Open(r.project.env.Get).Append(entry); err != nil {
+		r.ledgerWarning.Do(func() { r.warn(err, "ralphflow stats will not count all of this run's calls: %v") })
+	}
+}
+
+func (r *Run) performer() (*phase.Performer, error) {
+	client, err := r.project.newBridge(r.setup.Providers, modelMap(r.state().Settings.Routes))
 	return &phase.Performer{
 		Repo: r.project.repo, Checkpoints: r.checkpoints, Home: r.project.home(r.id), Client: client, Branch: r.project.branch(),
 		Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,

@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/config"
 )
 
 // secrets keeps keys from commands and files, and this machine's paths from
 // the files that are meant for git.
 type secrets struct {
-	// safeEnv is the environment without the providers' keys.
+	// safeEnv is the environment without the providers' keys and serve's token.
 	safeEnv []string
 	keys    *strings.Replacer
 	paths   []pathRule
@@ -29,7 +30,7 @@ type pathRule struct {
 const shortestKey = 8
 
 func newSecrets(env Env, setup Setup, root string) *secrets {
-	keyVariables := setup.Bridge.KeyVariables()
+	keyVariables := append(setup.Bridge.KeyVariables(), config.TokenVariable)
 	s := &secrets{safeEnv: slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(keyVariables, name) && !slices.Contains(setup.PassEnv, name)

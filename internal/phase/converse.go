@@ -1,6 +1,7 @@
 package phase
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,12 +84,27 @@ func (j *job) transcriptPath(name string) string {
 	return filepath.Join(j.Home, "transcripts", name+".jsonl")
 }
 
-func (j *job) recordCall(usage llm.Usage) error {
-	e := j.Result(engine.ModelCall)
-	e.Model = j.Model
-	e.Usage = &engine.Usage{Calls: 1, InputTokens: usage.InputTokens, CachedTokens: usage.CachedTokens, OutputTokens: usage.OutputTokens}
-	e.Usage.CostUSD = j.state.Settings.Routes[j.Model].Price.Cost(*e.Usage)
+func (j *job) recordCall(response *llm.Response) error {
+	e, usage := j.Result(engine.ModelCall), response.Usage
+	e.Model, e.Fallback = j.Model, j.fallbackTo(response.Model)
+	e.Usage = &engine.Usage{
+		Calls: 1, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens,
+		CachedTokens: usage.CachedTokens, CacheWriteTokens: usage.CacheWriteTokens,
+	}
+	e.Usage.CostUSD = j.state.Settings.Routes[cmp.Or(e.Fallback, e.Model)].Price.Cost(*e.Usage)
 	return j.Record(e)
+}
+
+// fallbackTo returns the name of the fallback that leads to a provider/model,
+// or "" if that is the task's own model.
+func (j *job) fallbackTo(answered string) string {
+	routes := j.state.Settings.Routes
+	leadsThere := func(name string) bool { return routes[name].Provider+"/"+routes[name].Model == answered }
+	fallbacks := routes[j.Model].Fallback
+	if i := slices.IndexFunc(fallbacks, leadsThere); i >= 0 && !leadsThere(j.Model) {
+		return fallbacks[i]
+	}
+	return ""
 }
 
 // providerAdvice says what went wrong with a model, and what to do about it.

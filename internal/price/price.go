@@ -16,7 +16,9 @@ type Price struct {
 	Input float64 `json:"input"`
 	// CachedInput is for input that is read from the provider's cache.
 	CachedInput float64 `json:"cached_input"`
-	Output      float64 `json:"output"`
+	// CacheWrite is for input that is written to the cache. Zero means the price of any input.
+	CacheWrite float64 `json:"cache_write,omitempty"`
+	Output     float64 `json:"output"`
 }
 
 type modelID struct{ provider, model string }
@@ -32,44 +34,34 @@ func Lookup(provider, model string) (Price, bool) {
 	if provider == "ollama" {
 		return Price{}, true
 	}
+	if listedAs[provider] == "" {
+		return Price{}, false
+	}
 	readOnce.Do(func() { table = readTable() })
 	price, known := table[modelID{provider, model}]
 	return price, known
 }
 
-// presetFor names the preset that catwalk's provider stands for. The table has
-// nothing on qwen-cn and kimi-cn, which do not charge what their twins do.
-func presetFor(id catwalk.InferenceProvider) string {
-	switch id {
-	case "openai", "deepseek", "minimax", "openrouter", "gemini":
-		return string(id)
-	case "alibaba-singapore":
-		return "qwen"
-	case "moonshot":
-		return "kimi"
-	case "zai":
-		return "glm"
-	case "zhipu":
-		return "glm-cn"
-	case "minimax-china":
-		return "minimax-cn"
-	}
-	return ""
+// listedAs has catwalk's name for each preset. The table has nothing on qwen-cn
+// and kimi-cn, which do not charge what their twins do.
+var listedAs = map[string]catwalk.InferenceProvider{
+	"openai": "openai", "anthropic": "anthropic", "deepseek": "deepseek", "openrouter": "openrouter", "gemini": "gemini",
+	"qwen": "alibaba-singapore", "kimi": "moonshot", "glm": "zai", "glm-cn": "zhipu", "minimax": "minimax", "minimax-cn": "minimax-china",
 }
 
 // readTable keeps the presets' prices, and lets the rest of catwalk's data go.
 func readTable() map[modelID]Price {
 	prices := map[modelID]Price{}
+	models := map[catwalk.InferenceProvider][]catwalk.Model{}
 	for _, provider := range embedded.GetAll() {
-		preset := presetFor(provider.ID)
-		if preset == "" {
-			continue
-		}
-		for _, m := range provider.Models {
+		models[provider.ID] = provider.Models
+	}
+	for preset, id := range listedAs {
+		for _, m := range models[id] {
 			// Elsewhere zero marks a model that is listed for a subscription plan.
 			free := preset == "openrouter" && strings.HasSuffix(m.ID, ":free")
 			if free || m.CostPer1MIn > 0 && m.CostPer1MOut > 0 {
-				prices[modelID{preset, m.ID}] = Price{Input: m.CostPer1MIn, CachedInput: cacheRead(preset, m), Output: m.CostPer1MOut}
+				prices[modelID{preset, m.ID}] = Price{Input: m.CostPer1MIn, CachedInput: cacheRead(preset, m), CacheWrite: cacheWrite(m), Output: m.CostPer1MOut}
 			}
 		}
 	}
@@ -87,4 +79,13 @@ func cacheRead(preset string, m catwalk.Model) float64 {
 		return read
 	}
 	return min(read, cmp.Or(m.CostPer1MInCached, read))
+}
+
+// cacheWrite finds the price of a cache write in the same two fields. Only one
+// that is dearer than input, and is not the price of output, can be told.
+func cacheWrite(m catwalk.Model) float64 {
+	if write := max(m.CostPer1MInCached, m.CostPer1MOutCached); write > m.CostPer1MIn && write < m.CostPer1MOut {
+		return write
+	}
+	return 0
 }

@@ -50,18 +50,19 @@ func TestEveryPresetsDefaultModelIsPricedOrKnownNotToBe(t *testing.T) {
 	}
 }
 
-func TestACacheReadIsFoundWhereverTheTablePutsIt(t *testing.T) {
+func TestCachePricesAreFoundWhereverTheTablePutsThem(t *testing.T) {
 	for name, tc := range map[string]struct {
 		provider, model string
 		want            Price
 	}{
-		"in the input field":           {"openai", "gpt-5.5", Price{5, 0.5, 30}},
-		"in the output field":          {"openai", "o4-mini", Price{1.1, 0.275, 4.4}},
-		"after the price of a write":   {"qwen", "qwen3.6-plus", Price{2, 0.2, 6}},
-		"before the price of a write":  {"minimax", "MiniMax-M2.7-highspeed", Price{0.6, 0.06, 2.4}},
-		"beside the price of output":   {"gemini", "gemini-3.7-flash", Price{0.75, 0.075, 3.75}},
-		"beside a cheaper storage fee": {"openrouter", "google/gemini-3.5-flash", Price{1.5, 0.15, 9}},
-		"nowhere, so no discount":      {"openai", "gpt-5.5-pro", Price{30, 30, 180}},
+		"in the input field":           {"openai", "gpt-5.5", Price{5, 0.5, 0, 30}},
+		"in the output field":          {"openai", "o4-mini", Price{1.1, 0.275, 0, 4.4}},
+		"after the price of a write":   {"qwen", "qwen3.6-plus", Price{2, 0.2, 2.5, 6}},
+		"before the price of a write":  {"minimax", "MiniMax-M2.7-highspeed", Price{0.6, 0.06, 0, 2.4}},
+		"beside the price of output":   {"gemini", "gemini-3.7-flash", Price{0.75, 0.075, 0, 3.75}},
+		"beside a cheaper storage fee": {"openrouter", "google/gemini-3.5-flash", Price{1.5, 0.15, 0, 9}},
+		"nowhere, so no discount":      {"openai", "gpt-5.5-pro", Price{30, 30, 0, 180}},
+		"at Anthropic":                 {"anthropic", "claude-sonnet-4-6", Price{3, 0.3, 3.75, 15}},
 	} {
 		if got, known := Lookup(tc.provider, tc.model); !known || got != tc.want {
 			t.Errorf("%s: got %+v, %v, want %+v", name, got, known, tc.want)

@@ -93,18 +93,21 @@ func (v Value) Object(schema Schema) Object {
 	for _, e := range entries {
 		if !slices.Contains(schema.Keys, e.Name) && !strings.HasPrefix(e.Name, "x-") {
 			message := fmt.Sprintf("unknown key %s %s", Quote(e.Name), schema.Place)
-			v.file.mistakes = append(v.file.mistakes, mistake{e.Key.at, message, func() string { return schema.hint(e.Name) }})
+			v.file.mistakes = append(v.file.mistakes, mistake{e.Key.at, message, func() string { return schema.hint(e.Name, v.file.afterDot[e.Key.at]) }})
 		}
 	}
 	return Object{v, entries}
 }
 
-func (s Schema) hint(key string) string {
+func (s Schema) hint(key string, afterDot bool) string {
 	if advice, ok := s.Advice[key]; ok {
 		return advice
 	}
 	if guess := didYouMean(key, s.Keys); guess != "" {
 		return guess
+	}
+	if afterDot {
+		return dottedKeyHint
 	}
 	if strings.Contains(key, " ") {
 		return unquotedColon + ": " + quoteHint

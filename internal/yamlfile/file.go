@@ -1,5 +1,5 @@
-// Package yamlfile reads YAML strictly. Every value keeps its position, and a
-// mistake is recorded instead of returned, so one reading finds them all.
+// Package yamlfile reads YAML, and TOML, strictly. Every value keeps its position,
+// and a mistake is recorded instead of returned, so one reading finds them all.
 package yamlfile
 
 import (
@@ -31,6 +31,8 @@ type File struct {
 	lines    []string
 	root     *yaml.Node
 	mistakes []mistake
+	// afterDot is where a TOML file has a later part of a dotted key.
+	afterDot map[position]bool
 }
 
 type position struct{ line, column int }
@@ -59,14 +61,10 @@ func ReadFile(path string) ([]byte, error) {
 // Parse reads src, which diagnostics will call name. It returns Diagnostics
 // when a mistake leaves nothing to read; the others wait for Err.
 func Parse(name string, src []byte) (*File, error) {
-	f := &File{name: name}
-	if len(src) > MaxSize {
-		f.report(fileStart, "the file is larger than 1 MiB", "move long text into files of its own and name them here")
-		return nil, f.Err()
+	f, text, err := newFile(name, src)
+	if err != nil {
+		return nil, err
 	}
-	text := strings.TrimPrefix(string(src), "\uFEFF")
-	f.lines = lineBreak.Split(text, -1)
-
 	docs, err := documents(text)
 	if err != nil {
 		f.reportSyntax(text, err)
@@ -83,6 +81,17 @@ func Parse(name string, src []byte) (*File, error) {
 		return nil, f.Err()
 	}
 	return f, nil
+}
+
+func newFile(name string, src []byte) (f *File, text string, err error) {
+	f = &File{name: name}
+	if len(src) > MaxSize {
+		f.report(fileStart, "the file is larger than 1 MiB", "move long text into files of its own and name them here")
+		return nil, "", f.Err()
+	}
+	text = strings.TrimPrefix(string(src), "\uFEFF")
+	f.lines = lineBreak.Split(text, -1)
+	return f, text, nil
 }
 
 // documents returns the first two documents that hold anything.

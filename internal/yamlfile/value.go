@@ -139,7 +139,8 @@ func (v Value) Choice(choices ...string) string {
 		}
 	}
 	if !v.Absent() {
-		v.Mismatch(strings.Join(choices, " or "), didYouMean(v.raw(), choices))
+		last := len(choices) - 1
+		v.Mismatch(strings.TrimPrefix(strings.Join(choices[:last], ", ")+" or "+choices[last], " or "), didYouMean(v.raw(), choices))
 	}
 	return choices[0]
 }
