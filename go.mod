@@ -28,6 +28,8 @@ require (
 
 require github.com/go-json-experiment/json v1.27.2
 
+require github.com/hashicorp/golang-lru/v2 v2.0.7
+
 require (
 	charm.land/catwalk v0.52.1
 	github.com/BurntSushi/toml v0.3.1 // indirect

@@ -4,10 +4,12 @@
 package bridge
 
 import (
+	"cmp"
 	"fmt"
+	"log/slog"
 	"maps"
-	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/ralphflow/ralphflow/llm"
 )
@@ -17,18 +19,28 @@ type Bridge struct {
 	// upstreams is in order of preference: the presets, then the rest by name.
 	upstreams []*upstream
 	models    map[string]Model
-	client    *http.Client
+	// patterns is the names in models that have a *, longest first.
+	patterns     []string
+	defaultModel string
+	rules        []Rule
+	compacts     bool
+	logger       *slog.Logger
 }
 
 var _ llm.Client = (*Bridge)(nil)
 
 // New checks the configuration and reads the keys. It contacts nothing.
 func New(config Config) (*Bridge, error) {
-	getenv := config.Getenv
-	if getenv == nil {
-		getenv = func(string) string { return "" }
+	if config.Getenv == nil {
+		config.Getenv = func(string) string { return "" }
 	}
-	b := &Bridge{models: maps.Clone(config.Models), client: newClient(config.HTTPClient, getenv)}
+	if !slices.Contains([]string{"", "compact", "error"}, config.Overflow) {
+		return nil, fmt.Errorf("overflow %q is not supported: use compact or error", config.Overflow)
+	}
+	b := &Bridge{
+		models: maps.Clone(config.Models), defaultModel: config.DefaultModel, rules: slices.Clone(config.Rules),
+		compacts: config.Overflow != "error", logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+	}
 	var names []string
 	for _, p := range presets {
 		names = append(names, p.name)
@@ -39,7 +51,7 @@ func New(config Config) (*Bridge, error) {
 		}
 	}
 	for _, name := range names {
-		u, err := newUpstream(name, config.Providers, getenv)
+		u, err := newUpstream(name, config)
 		if err != nil {
 			return nil, fmt.Errorf("provider %q: %w", name, err)
 		}
@@ -49,7 +61,11 @@ func New(config Config) (*Bridge, error) {
 		if model := b.models[name]; model.ContextWindow < 0 || model.MaxOutputTokens < 0 {
 			return nil, fmt.Errorf("model %q: context_window and max_output_tokens cannot be negative", name)
 		}
+		if strings.Contains(name, "*") {
+			b.patterns = append(b.patterns, name)
+		}
 	}
+	slices.SortStableFunc(b.patterns, func(x, y string) int { return len(y) - len(x) })
 	return b, nil
 }
 

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"log/slog"
 	"net/http"
 	"time"
 )
@@ -22,6 +23,8 @@ type Config struct {
 	Overflow string
 	// Getenv is the only way the package reads the environment, and only New calls it.
 	Getenv func(string) string
+	// Logger hears of what Stream could not pass on. A Handler has its own.
+	Logger *slog.Logger
 	// HTTPClient replaces the bridge's own, and with it ConnectTimeout. Its
 	// redirect policy is not used.
 	HTTPClient *http.Client

@@ -18,6 +18,7 @@ const (
 	maxCode    = 100
 	// minSecret spares messages from placeholder keys such as "x".
 	minSecret = 4
+	keyMark   = "[key]"
 )
 
 // explain makes an attempt's error fit to log and to show, with the next step
@@ -65,15 +66,27 @@ func (u *upstream) advice(failure *llm.Error) string {
 
 // scrub makes a server's text one short line with no key and no terminal escapes.
 func (u *upstream) scrub(text string, limit int) string {
-	if len(u.key) >= minSecret {
-		text = strings.ReplaceAll(text, u.key, "[key]")
-	}
+	text = u.withoutKey(text)
 	return clip.Line(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
 	}, text), limit)
+}
+
+func (u *upstream) withoutKey(text string) string {
+	if len(u.key) < minSecret {
+		return text
+	}
+	return strings.ReplaceAll(text, u.key, keyMark)
+}
+
+func (b *Bridge) withoutKeys(text string) string {
+	for _, u := range b.upstreams {
+		text = u.withoutKey(text)
+	}
+	return text
 }
 
 // display leaves out the parts of an address that may hold a secret.

@@ -1,11 +1,10 @@
 package bridge
 
 import (
-	"encoding/json"
 	"net/url"
 	"strings"
 
-	"github.com/ralphflow/ralphflow/bridge/internal/chat"
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -18,13 +17,13 @@ type preset struct {
 	defaultModel string
 	// twin is the same provider in the other region, where its keys are refused.
 	twin   string
-	quirks chat.Quirks
+	quirks wire.Quirks
 }
 
 // presets is in the order in which a default provider is chosen.
 var presets = []preset{
-	// Later OpenAI models cannot both reason and call tools over Chat Completions.
 	{"openai", "https://api.openai.com/v1", []string{"OPENAI_API_KEY"}, "gpt-5.5", "", openAIQuirks},
+	{"anthropic", "https://api.anthropic.com/v1", []string{"ANTHROPIC_API_KEY"}, "claude-sonnet-4-6", "", wire.Quirks{}},
 	{"deepseek", "https://api.deepseek.com/v1", []string{"DEEPSEEK_API_KEY"}, "deepseek-v4-pro", "", deepSeekQuirks},
 	{"qwen", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", []string{"DASHSCOPE_API_KEY"}, "qwen3.6-plus", "qwen-cn", qwenQuirks},
 	{"qwen-cn", "https://dashscope.aliyuncs.com/compatible-mode/v1", []string{"DASHSCOPE_API_KEY"}, "qwen3.6-plus", "qwen", qwenQuirks},
@@ -39,32 +38,54 @@ var presets = []preset{
 	{"ollama", "http://localhost:11434/v1", nil, "", "", ollamaQuirks},
 }
 
+// messagesBases is where presets serve Messages, after their host.
+var messagesBases = map[string]string{
+	"deepseek": "/anthropic", "qwen": "/apps/anthropic", "qwen-cn": "/apps/anthropic", "kimi": "/anthropic", "kimi-cn": "/anthropic",
+	"glm": "/api/anthropic", "glm-cn": "/api/anthropic", "minimax": "/anthropic", "minimax-cn": "/anthropic",
+}
+
+// makers has the protocol that is a preset's own. Other presets only imitate it.
+var makers = map[string]string{"openai": wire.Responses, "anthropic": wire.Anthropic}
+
 var (
-	openAIQuirks = chat.Quirks{
-		MaxCompletionTokens:   true,
-		DeveloperRole:         true,
-		LateSystem:            true,
+	everyModel = []string{""}
+
+	openAIQuirks = wire.Quirks{
+		MaxCompletionTokens: true, DeveloperRole: true, LateSystem: true, NoReasoning: true, MaxStops: 4,
+		ThinkingSwitch: "reasoning_effort", FixedSampling: []string{"gpt-5", "gpt-6", "o1", "o3", "o4"},
 		ToolsWithoutReasoning: []string{"gpt-5.6", "gpt-6-sol", "gpt-6-luna"},
 	}
-	deepSeekQuirks = chat.Quirks{LateSystem: true, Reasoning: chat.InReasoningContent, NeedsReasoning: true}
-	qwenQuirks     = chat.Quirks{
-		Reasoning: chat.InReasoningContent,
+	deepSeekQuirks = wire.Quirks{
+		LateSystem: true, Reasoning: wire.InReasoningContent, NeedsReasoning: true, ThinkingSwitch: "thinking",
+		FreeToolChoice: true, NoSchemaFormat: true,
+	}
+	qwenQuirks = wire.Quirks{
+		Reasoning: wire.InReasoningContent, ThinkingSwitch: "enable_thinking", FreeToolChoice: true,
 		// Here it is the limit on tokens per minute.
 		Codes: map[string]llm.ErrorKind{"insufficient_quota": llm.RateLimited},
 	}
-	kimiQuirks = chat.Quirks{MaxCompletionTokens: true, LateSystem: true, Reasoning: chat.InReasoningContent, OwnCallIDs: true}
-	glmQuirks  = chat.Quirks{
-		LateSystem:       true,
-		Reasoning:        chat.InReasoningContent,
-		NeedsDescription: true,
-		// Otherwise the server drops the reasoning that is sent back.
-		Thinking: json.RawMessage(`{"type":"enabled","clear_thinking":false}`),
+	kimiQuirks = wire.Quirks{
+		MaxCompletionTokens: true, LateSystem: true, Reasoning: wire.InReasoningContent, OwnCallIDs: true, ThinkingSwitch: "thinking",
+		FreeToolChoice: true, FixedSampling: everyModel, Schemas: wire.KimiSchemas,
 	}
-	miniMaxQuirks    = chat.Quirks{MaxCompletionTokens: true, Reasoning: chat.InThinkTags}
-	openRouterQuirks = chat.Quirks{MaxCompletionTokens: true, DeveloperRole: true, LateSystem: true, Reasoning: chat.InReasoning}
-	geminiQuirks     = chat.Quirks{NeedsSignature: true}
-	ollamaQuirks     = chat.Quirks{Reasoning: chat.InReasoning}
+	glmQuirks = wire.Quirks{
+		LateSystem: true, Reasoning: wire.InReasoningContent, NeedsDescription: true, ThinkingSwitch: "thinking", KeepThinking: true,
+		FreeToolChoice: true, UnitTemperature: true, MaxStops: 1, NoSchemaFormat: true,
+	}
+	miniMaxQuirks    = wire.Quirks{MaxCompletionTokens: true, Reasoning: wire.InThinkTags, UnitTemperature: true}
+	openRouterQuirks = wire.Quirks{MaxCompletionTokens: true, DeveloperRole: true, LateSystem: true, Reasoning: wire.InReasoning, ThinkingSwitch: "reasoning"}
+	geminiQuirks     = wire.Quirks{NeedsSignature: true, NoReasoning: true, ThinkingSwitch: "reasoning_effort", Schemas: wire.GeminiSchemas}
+	ollamaQuirks     = wire.Quirks{Reasoning: wire.InReasoning, FreeToolChoice: true}
 )
+
+// addressFor is the preset's base address for a protocol.
+func (p preset) addressFor(protocol string) string {
+	if path := messagesBases[p.name]; path != "" && protocol == wire.Anthropic {
+		host, _, _ := strings.Cut(strings.TrimPrefix(p.baseURL, "https://"), "/")
+		return "https://" + host + path
+	}
+	return p.baseURL
+}
 
 func presetNamed(name string) (preset, bool) {
 	for _, p := range presets {

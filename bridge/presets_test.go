@@ -38,11 +38,12 @@ func TestEachProviderGetsItsDialect(t *testing.T) {
 		"gemini/m":           {oldCap, noReasoning, "skip_thought_signature_validator"},
 		"ollama/m":           {oldCap, asUser, `"reasoning":"r"`},
 		"at-deepseek/m":      {placeholder},
-		"elsewhere/m":        {oldCap, asUser, noPlaceholder, noReasoning},
+		"elsewhere/m":        {oldCap, asUser, noPlaceholder, `"reasoning_content":"r"`},
 	} {
 		t.Run(model, func(t *testing.T) {
 			b, s := serve(t, Config{Getenv: keys(mustNew(t, Config{}).KeyVariables()...), Providers: providers{
 				"at-deepseek": {BaseURL: "https://API.deepseek.com"},
+				"openai":      {Protocol: "chat"},
 				"elsewhere":   {BaseURL: localURL},
 			}}, status(200, wholeReply))
 			req.Model = model

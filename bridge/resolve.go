@@ -39,7 +39,8 @@ func (b *Bridge) Resolve(name string) (Model, error) {
 }
 
 func (b *Bridge) route(name string) (Model, *upstream, *llm.Error) {
-	model, mapped := b.models[name]
+	name = b.plainName(name)
+	model, mapped := b.entry(name)
 	if model.Provider == "" {
 		model.Model = cmp.Or(model.Model, name)
 	}
@@ -58,6 +59,40 @@ func (b *Bridge) route(name string) (Model, *upstream, *llm.Error) {
 	}
 	model.Provider, model.Model = u.name, cmp.Or(id, u.defaultModel)
 	return model, u, nil
+}
+
+// longContextSuffix is Claude Code's mark on a name, which no provider knows.
+const longContextSuffix = "[1m]"
+
+func (b *Bridge) plainName(name string) string {
+	return strings.TrimSuffix(cmp.Or(name, b.defaultModel), longContextSuffix)
+}
+
+func (b *Bridge) entry(name string) (Model, bool) {
+	if model, mapped := b.models[name]; mapped {
+		return model, true
+	}
+	for _, pattern := range b.patterns {
+		if matches(pattern, name) {
+			return b.models[pattern], true
+		}
+	}
+	return Model{}, false
+}
+
+// matches differs from path.Match in that a * takes slashes, and nothing else is special.
+func matches(pattern, name string) bool {
+	pieces := strings.Split(pattern, "*")
+	rest, ok := strings.CutPrefix(name, pieces[0])
+	if len(pieces) == 1 {
+		return name == pattern
+	}
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, piece)
+		}
+	}
+	return ok && strings.HasSuffix(rest, pieces[len(pieces)-1])
 }
 
 // locate returns the provider and the model's id there, or "" for its default.

@@ -3,8 +3,8 @@ package bridge
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -101,7 +101,7 @@ func TestResolveNamesTheNextStep(t *testing.T) {
 		config     Config
 		name, want string
 	}{
-		{oneKey, "nowhere/m", `unknown provider "nowhere": use one of openai, deepseek,`},
+		{oneKey, "nowhere/m", `unknown provider "nowhere": use one of openai, anthropic, deepseek,`},
 		{oneKey, "kimi/m", "MOONSHOT_API_KEY is not set"},
 		{twoKeys, "m", "several providers are usable (deepseek, gemini): write provider/model"},
 		{Config{}, "m", "DEEPSEEK_API_KEY"},
@@ -127,7 +127,7 @@ func TestNoUsableProviderIsErrNoModel(t *testing.T) {
 
 func TestNewRefusesBadConfiguration(t *testing.T) {
 	for want, config := range map[string]Config{
-		`protocol "anthropic" is not supported`: {Providers: providers{"deepseek": {Protocol: "anthropic"}}},
+		`protocol "grpc" is not supported`: {Providers: providers{"deepseek": {Protocol: "grpc"}}},
 		"base_url is missing":                   {Providers: providers{"mine": {}}},
 		"base_url must be a URL":                {Providers: providers{"mine": {BaseURL: "localhost:8080/" + dummyKey}}},
 		"OPENAI_BASE_URL must be a URL":         {Getenv: keys("OPENAI_BASE_URL")},

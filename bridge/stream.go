@@ -1,150 +1,156 @@
 package bridge
 
 import (
-	"bytes"
 	"context"
-	"io"
+	"errors"
 	"iter"
+	"log/slog"
 	"net/http"
+	"regexp"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
-	"github.com/ralphflow/ralphflow/bridge/internal/chat"
+	"github.com/ralphflow/ralphflow/bridge/internal/adapt"
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
-const (
-	maxRetries   = 2
-	firstBackoff = 250 * time.Millisecond
-	// maxRetryAfter is the longest wait that is not left to the caller.
-	maxRetryAfter = time.Minute
-	maxErrorBody  = 64 << 10
-)
-
-// Stream implements llm.Client. It retries an outage or a rate limit twice, but
-// never once an event has been yielded.
+// Stream implements llm.Client. It retries an outage or a rate limit, and then
+// tries the model's fallbacks, but does neither once an event has been yielded.
 func (b *Bridge) Stream(ctx context.Context, req *llm.Request) iter.Seq2[llm.Event, error] {
 	return func(yield func(llm.Event, error) bool) {
-		c, err := b.prepare(req)
-		if err == nil {
-			err = c.run(ctx, func(event llm.Event) bool { return yield(event, nil) })
-		}
-		if err != nil {
+		x := exchange{bridge: b, logger: b.logger, emit: func(event llm.Event) bool { return yield(event, nil) }}
+		x.dropped = func(provider, what string) { b.logger.Warn("not passed on", "provider", provider, "what", what) }
+		if err := x.run(ctx, req.Model, req); err != nil {
 			yield(llm.Event{}, err)
 		}
 	}
 }
 
-// call is one request, over all its attempts.
-type call struct {
-	client   *http.Client
-	upstream *upstream
-	target   *chat.Target
-	history  []llm.Item
-	body     []byte
-	// delivered is set once the caller has seen part of a reply.
+// exchange is one request, over all its models and attempts.
+type exchange struct {
+	bridge *Bridge
+	logger *slog.Logger
+	// emit returns false to abandon the reply.
+	emit    func(llm.Event) bool
+	dropped func(provider, what string)
+	// quiet is set if nothing is shown until the reply is whole, so that even
+	// one that is cut can be tried again.
+	quiet bool
+
+	// The rest is for a Handler, and may be left out.
+	client string
+	header http.Header
+	// fit returns the request in a size that suits the model. overflow is what
+	// the provider said of the size before, if anything.
+	fit       func(ctx context.Context, req *llm.Request, to destination, overflow *llm.Error) (*llm.Request, error)
+	forwarded func(body []byte)
+	// accepted is called when a provider begins to answer, and waiting before each read of the answer.
+	accepted, waiting func()
+	record            func(to destination, usage llm.Usage, took time.Duration, err error)
+
 	delivered bool
 }
 
-func (b *Bridge) prepare(req *llm.Request) (*call, error) {
-	model, u, refused := b.route(req.Model)
-	if refused != nil {
-		return nil, refused
-	}
-	target := &chat.Target{
-		Model: model.Model,
-		// A signature is no good to another model, even at the same provider.
-		Issuer:          u.name + "/" + model.Model,
-		MaxOutputTokens: model.MaxOutputTokens,
-		Quirks:          u.quirks,
-	}
-	body, err := chat.EncodeRequest(req, target)
-	if err != nil {
-		return nil, refusal(llm.InvalidRequest, "%v", err)
-	}
-	return &call{client: b.client, upstream: u, target: target, history: req.Input, body: body}, nil
+// destination is a model and the way to it.
+type destination struct {
+	Model
+	upstream *upstream
+	// last is set if no fallback is left.
+	last bool
 }
 
-func (c *call) run(ctx context.Context, emit func(llm.Event) bool) error {
-	delays := backoff.ExponentialBackOff{
-		InitialInterval: firstBackoff, Multiplier: 4, RandomizationFactor: 0.2, MaxInterval: maxRetryAfter,
-	}
-	for retries := 0; ctx.Err() == nil; retries++ {
-		err := c.attempt(ctx, emit)
-		if err == nil {
-			return nil
+func (x *exchange) run(ctx context.Context, name string, req *llm.Request) error {
+	first, _ := x.bridge.entry(x.bridge.plainName(name))
+	var failure *llm.Error
+	for i, name := range append([]string{name}, first.Fallback...) {
+		if failure != nil {
+			x.logger.Warn("falling back", "model", name, "error", failure.Error())
 		}
-		if ctx.Err() != nil {
+		model, u, refused := x.bridge.route(name)
+		if refused != nil {
+			// A fallback that is not set up must not hide why it was needed.
+			if failure == nil {
+				failure = refused
+			} else {
+				failure.Message += "; its fallback failed too: " + refused.Message
+			}
+			if refused.Kind == llm.Auth || i > 0 {
+				continue
+			}
 			break
 		}
-		failure := c.upstream.explain(err)
-		if c.delivered || !failure.Retryable() || retries == maxRetries || failure.RetryAfter > maxRetryAfter {
-			return failure
+		err := x.ask(ctx, req, destination{model, u, i == len(first.Fallback)})
+		var ok bool
+		if failure, ok = errors.AsType[*llm.Error](err); !ok {
+			return err
 		}
-		select {
-		case <-time.After(max(delays.NextBackOff(), failure.RetryAfter)):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
-}
-
-// attempt returns nil when the reply is complete or the caller has left.
-func (c *call) attempt(ctx context.Context, emit func(llm.Event) bool) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.upstream.endpoint.String(), bytes.NewReader(c.body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Accept", "text/event-stream, application/json")
-	request.Header.Set("User-Agent", "ralphflow")
-	if c.upstream.key != "" {
-		request.Header.Set("Authorization", "Bearer "+c.upstream.key)
-	}
-
-	watch := watchSilence(cancel)
-	defer watch.timer.Stop()
-	response, err := c.client.Do(request)
-	if err != nil {
-		return causeOf(ctx, err)
-	}
-	defer response.Body.Close()
-	watch.body = response.Body
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return c.rejection(response, watch)
-	}
-
-	for event, err := range chat.DecodeReply(watch, chat.NewAssembler(c.history, c.target)) {
-		if err != nil {
-			return causeOf(ctx, err)
-		}
-		if event.Type == llm.Completed {
-			watch.drain()
-		}
-		c.delivered = true
-		if !emit(event) {
+		if x.delivered || failure.Kind == llm.InvalidRequest || failure.Kind == llm.ContextOverflow {
 			break
 		}
-	}
-	return nil
-}
-
-func (c *call) rejection(response *http.Response, body io.Reader) *llm.Error {
-	if location, err := response.Location(); err == nil && response.StatusCode < http.StatusBadRequest {
-		return &llm.Error{
-			Kind:    llm.InvalidRequest,
-			Status:  response.StatusCode,
-			Message: "not following a redirect to " + display(location) + ": if that is the right server, put it in the base URL",
-		}
-	}
-	// If the body is cut, the status still says what happened.
-	text, _ := io.ReadAll(io.LimitReader(body, maxErrorBody))
-	failure := chat.DecodeError(response.StatusCode, text, c.target)
-	if wait := retryAfter(response.Header.Get("Retry-After")); wait > 0 {
-		failure.RetryAfter = wait
 	}
 	return failure
+}
+
+var aboutImages = regexp.MustCompile(`(?i)image|vision|multimodal`)
+
+// ask sends a request to one model, and again in another form if the provider's
+// refusal shows what would do.
+func (x *exchange) ask(ctx context.Context, req *llm.Request, to destination) (err error) {
+	var overflow *llm.Error
+	for {
+		fitted := req
+		if x.fit != nil {
+			if fitted, err = x.fit(ctx, req, to, overflow); err != nil {
+				return err
+			}
+		}
+		err = x.send(ctx, fitted, to)
+		failure, ok := errors.AsType[*llm.Error](err)
+		switch {
+		case !ok || x.delivered:
+			return err
+		case failure.Kind == llm.ContextOverflow && x.fit != nil && overflow == nil:
+			overflow = failure
+		case failure.Kind == llm.InvalidRequest && !to.TextOnly && aboutImages.MatchString(failure.Message) && adapt.HasImages(fitted):
+			x.logger.Warn("trying again without images", "provider", to.Provider, "error", failure.Error())
+			to.TextOnly = true
+		default:
+			return err
+		}
+	}
+}
+
+func (x *exchange) send(ctx context.Context, req *llm.Request, to destination) error {
+	u := to.upstream
+	target := &wire.Target{
+		Protocol: u.protocol.name, Client: x.client, Model: to.Model.Model,
+		// A signature is no good to another model, even at the same provider.
+		Issuer:          u.name + "/" + to.Model.Model,
+		MaxOutputTokens: to.MaxOutputTokens, TextOnly: to.TextOnly, Quirks: u.quirks,
+	}
+	reported := map[string]bool{}
+	target.Dropped = func(what string) {
+		if !reported[what] {
+			reported[what] = true
+			x.dropped(u.name, what)
+		}
+	}
+	adapted, names, err := adapt.Request(req, target)
+	if err != nil {
+		return refusal(llm.InvalidRequest, "%v", err)
+	}
+	body, err := u.protocol.encodeRequest(adapted, target)
+	if err != nil {
+		return refusal(llm.InvalidRequest, "%v", err)
+	}
+	if x.forwarded != nil {
+		x.forwarded(body)
+	}
+	c := call{exchange: x, to: to, target: target, names: names, history: req.Input, body: body}
+	start := time.Now()
+	err = c.run(ctx)
+	if x.record != nil {
+		x.record(to, c.usage, time.Since(start), err)
+	}
+	return err
 }

@@ -3,7 +3,7 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -15,17 +15,15 @@ import (
 )
 
 const (
-	connectTimeout = 10 * time.Second
-	// maxSilence is long because a model may think without sending anything.
-	maxSilence   = 300 * time.Second
-	drainTimeout = 50 * time.Millisecond
-	maxDrain     = 4 << 10
-	maxRedirects = 5
+	defaultConnectTimeout = 10 * time.Second
+	// defaultIdleTimeout is long because a model may think without sending anything.
+	defaultIdleTimeout = 300 * time.Second
+	drainTimeout       = 50 * time.Millisecond
+	maxDrain           = 4 << 10
+	maxRedirects       = 5
 )
 
-var errSilent = errors.New("the server sent nothing for 300 s")
-
-func newClient(given *http.Client, getenv func(string) string) *http.Client {
+func newClient(given *http.Client, connectTimeout time.Duration, getenv func(string) string) *http.Client {
 	var client http.Client
 	if given != nil {
 		client = *given
@@ -35,7 +33,7 @@ func newClient(given *http.Client, getenv func(string) string) *http.Client {
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 			TLSHandshakeTimeout: connectTimeout,
 			ForceAttemptHTTP2:   true,
-			MaxIdleConnsPerHost: 16,
+			MaxIdleConnsPerHost: 64,
 			IdleConnTimeout:     90 * time.Second,
 		}
 	}
@@ -67,15 +65,23 @@ func stayOnHost(next *http.Request, via []*http.Request) error {
 // Time that the caller spends between reads is not held against the server.
 type silenceWatch struct {
 	timer *time.Timer
+	limit time.Duration
 	body  io.Reader
+	// beforeRead runs whenever all that has come is used up.
+	beforeRead func()
 }
 
-func watchSilence(cancel context.CancelCauseFunc) *silenceWatch {
-	return &silenceWatch{timer: time.AfterFunc(maxSilence, func() { cancel(errSilent) })}
+func watchSilence(limit time.Duration, cancel context.CancelCauseFunc) *silenceWatch {
+	silent := func() { cancel(fmt.Errorf("the server sent nothing for %g s", limit.Seconds())) }
+	return &silenceWatch{timer: time.AfterFunc(limit, silent), limit: limit}
 }
 
 func (w *silenceWatch) Read(p []byte) (int, error) {
-	w.timer.Reset(maxSilence)
+	if w.beforeRead != nil {
+		w.timer.Stop()
+		w.beforeRead()
+	}
+	w.timer.Reset(w.limit)
 	defer w.timer.Stop()
 	return w.body.Read(p)
 }

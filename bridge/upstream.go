@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 	"unicode"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/chat"
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -19,59 +24,92 @@ var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 // upstream is a provider with its preset, configuration and environment combined.
 type upstream struct {
 	preset
+	protocol *protocol
 	endpoint *url.URL
+	// host names the preset on whose host the endpoint is, if any.
+	host string
 	// key came from keyVariable, which is also where a missing one belongs.
 	key, keyVariable string
 	keyOptional      bool
 	configured       bool
 	// catchAll is the server that OPENAI_BASE_URL names.
-	catchAll bool
+	catchAll    bool
+	client      *http.Client
+	idleTimeout time.Duration
+	retries     int
 }
 
-func newUpstream(name string, providers map[string]Provider, getenv func(string) string) (*upstream, error) {
-	settings, configured := providers[name]
-	base, isPreset := presetNamed(name)
+func checkProvider(name string, settings Provider) error {
+	_, isPreset := presetNamed(name)
 	switch {
 	case name == "" || strings.Contains(name, "/"):
-		return nil, errors.New("a provider needs a name with no slash in it")
-	case settings.Protocol != "" && settings.Protocol != "chat":
-		return nil, fmt.Errorf("protocol %q is not supported: use chat", settings.Protocol)
+		return errors.New("a provider needs a name with no slash in it")
+	case settings.Protocol != "" && protocols[settings.Protocol] == nil:
+		return fmt.Errorf("protocol %q is not supported: use chat, responses or anthropic", settings.Protocol)
+	case settings.Thinking != "" && !slices.Contains(chat.ThinkingSwitches, settings.Thinking):
+		return fmt.Errorf("thinking %q is not supported: use one of %s", settings.Thinking, strings.Join(chat.ThinkingSwitches, ", "))
 	case settings.APIKeyEnv != "" && !variableName.MatchString(settings.APIKeyEnv):
 		// Not quoted, because it is probably the key itself.
-		return nil, errors.New("api_key_env must be the name of a variable, such as MY_API_KEY, and not the key")
+		return errors.New("api_key_env must be the name of a variable, such as MY_API_KEY, and not the key")
 	case settings.BaseURL == "" && !isPreset:
-		return nil, errors.New("base_url is missing, and no preset has this name")
+		return errors.New("base_url is missing, and no preset has this name")
+	case settings.ConnectTimeout < 0 || settings.IdleTimeout < 0 || settings.Retries != nil && *settings.Retries < 0:
+		return errors.New("connect_timeout, idle_timeout and retries cannot be negative")
 	}
+	return nil
+}
 
-	u := &upstream{preset: base, configured: configured}
+func newUpstream(name string, config Config) (*upstream, error) {
+	settings, configured := config.Providers[name]
+	if err := checkProvider(name, settings); err != nil {
+		return nil, err
+	}
+	base, _ := presetNamed(name)
+	u := &upstream{
+		preset: base, configured: configured, retries: *cmp.Or(settings.Retries, new(defaultRetries)),
+		client:      newClient(config.HTTPClient, cmp.Or(settings.ConnectTimeout, defaultConnectTimeout), config.Getenv),
+		idleTimeout: cmp.Or(settings.IdleTimeout, defaultIdleTimeout),
+	}
 	u.name = name
 	source, address := "base_url", settings.BaseURL
 	if name == "openai" && address == "" {
-		source, address = baseURLVariable, strings.TrimSpace(getenv(baseURLVariable))
+		source, address = baseURLVariable, strings.TrimSpace(config.Getenv(baseURLVariable))
 	}
-	var ok bool
-	if u.endpoint, ok = chatEndpoint(cmp.Or(address, base.baseURL)); !ok {
+	located, ok := protocols[wire.Chat].endpoint(cmp.Or(address, base.baseURL))
+	if !ok {
 		return nil, fmt.Errorf("%s must be a URL that starts with http:// or https://", source)
 	}
+	host, knownHost := presetAt(located)
+	u.host, u.catchAll = host.name, host.name != name && source == baseURLVariable
+	u.protocol = protocols[cmp.Or(settings.Protocol, defaultProtocol(name, host.name))]
+	u.endpoint, _ = u.protocol.endpoint(cmp.Or(address, base.addressFor(u.protocol.name)))
 
-	host, knownHost := presetAt(u.endpoint)
-	moved := host.name != name
-	u.catchAll = moved && source == baseURLVariable
 	// Behind an unknown host a preset is taken for a proxy, and keeps its ways.
+	ways := base.name
 	if knownHost || u.catchAll {
-		u.quirks, u.defaultModel, u.twin = host.quirks, host.defaultModel, host.twin
+		ways, u.quirks, u.defaultModel, u.twin = host.name, host.quirks, host.defaultModel, host.twin
 	}
 	if u.catchAll {
 		u.defaultModel = ""
 	}
+	u.quirks.Imitation = ways != "" && makers[ways] != u.protocol.name
+	u.quirks.ThinkingSwitch = cmp.Or(settings.Thinking, u.quirks.ThinkingSwitch)
 
 	if settings.APIKeyEnv != "" {
 		u.keyVariables = []string{settings.APIKeyEnv}
 	} else {
 		u.keyOptional = len(u.keyVariables) == 0 || u.catchAll || !knownHost
 	}
-	u.readKey(getenv)
+	u.readKey(config.Getenv)
 	return u, nil
+}
+
+// defaultProtocol is Chat for a moved openai, which is how any server is named.
+func defaultProtocol(name, host string) string {
+	if host == "" && name == "anthropic" {
+		return wire.Anthropic
+	}
+	return cmp.Or(makers[host], wire.Chat)
 }
 
 func (u *upstream) readKey(getenv func(string) string) {
@@ -82,21 +120,6 @@ func (u *upstream) readKey(getenv func(string) string) {
 		}
 	}
 	u.keyVariable = strings.Join(u.keyVariables, " or ")
-}
-
-// chatEndpoint adds /v1 only to a bare host: other paths carry their own version.
-func chatEndpoint(baseURL string) (*url.URL, bool) {
-	address, err := url.Parse(baseURL)
-	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, false
-	}
-	const route = "/chat/completions"
-	if path := strings.TrimRight(address.Path, "/"); strings.HasSuffix(path, route) {
-		address.Path = path
-	} else {
-		address.Path = cmp.Or(path, "/v1") + route
-	}
-	return address, true
 }
 
 // usable reports whether the provider may be chosen without being named.

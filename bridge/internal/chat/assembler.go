@@ -3,227 +3,157 @@ package chat
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
-	"strings"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
-// Limits on what one reply can make us hold.
-const (
-	maxReplyBytes = 64 << 20
-	maxCalls      = 1024
-	// detailOverhead makes a flood of tiny details count for the memory it takes.
-	detailOverhead = 64
-)
-
-// Assembler turns the chunks of one reply into events. It does no I/O.
+// Assembler is the wire.Decoder of Chat Completions.
 //
 // A reply has at most one message, so a closing tag is never split over items.
-// Reasoning is done when another item is added, and everything else at Finish,
-// since only the finish reason says whether the calls are whole.
+// Reasoning is done as soon as anything else comes.
 type Assembler struct {
-	target  *Target
-	history []llm.Item
+	wire.Builder
 
-	items              []*draft
-	reasoning, message *draft
+	reasoning, message *wire.Draft
 	calls              []*call
 	announced          int
-	ids                callIDs
 	think              thinkSplitter
-
-	stop    llm.StopReason
-	refused bool
-	usage   llm.Usage
-	size    int
-	events  []llm.Event
+	refused, ended     bool
 }
 
-// draft is an item that is still growing.
-type draft struct {
-	index int
-	item  llm.Item
-	text  strings.Builder
-	state state
-	done  bool
+// NewDecoder returns a decoder whose call ids differ from those in history.
+func NewDecoder(history []llm.Item, target *wire.Target) wire.Decoder {
+	return &Assembler{Builder: wire.Builder{Target: target, History: history}}
 }
 
-// NewAssembler returns an assembler whose call ids differ from those in history.
-func NewAssembler(history []llm.Item, target *Target) *Assembler {
-	return &Assembler{target: target, history: history}
-}
-
-// Push takes the JSON of one chunk. The events are valid until the next call.
+// Push implements wire.Decoder.
 func (a *Assembler) Push(data []byte) ([]llm.Event, error) {
+	if string(data) == wire.Done {
+		a.Stop, a.ended = cmp.Or(a.Stop, llm.StopEnd), true
+		return nil, nil
+	}
 	var c chunk
 	if err := json.Unmarshal(data, &c); err != nil || c.failed() {
-		return nil, DecodeError(0, data, a.target)
+		return nil, wire.DecodeError(0, data, a.Target)
 	}
 	return a.apply(&c)
 }
 
-// PushWhole takes a reply that was not streamed.
+// PushWhole implements wire.Decoder.
 func (a *Assembler) PushWhole(data []byte) ([]llm.Event, error) {
 	var c chunk
 	if err := json.Unmarshal(data, &c); err != nil || c.failed() || c.Choices[0].Message == nil {
-		return nil, DecodeError(0, data, a.target)
+		return nil, wire.DecodeError(0, data, a.Target)
 	}
 	message := c.Choices[0].Message
 	for i := range message.ToolCalls {
 		message.ToolCalls[i].Index = &i
 	}
 	c.Choices[0].Delta = message
-	a.stop = cmp.Or(a.stop, llm.StopEnd)
+	a.Stop = cmp.Or(a.Stop, llm.StopEnd)
 	return a.apply(&c)
 }
 
-// Stopped reports whether the model has ended its turn. Usage may still follow.
-func (a *Assembler) Stopped() bool { return a.stop != "" }
+// Ended implements wire.Decoder.
+func (a *Assembler) Ended() bool { return a.ended }
 
 func (a *Assembler) apply(c *chunk) ([]llm.Event, error) {
-	a.events = a.events[:0]
 	choice := &c.Choices[0]
-	cmp.Or(c.Usage, choice.Usage).mergeInto(&a.usage)
+	cmp.Or(c.Usage, choice.Usage).mergeInto(&a.Usage)
 	d := choice.Delta
-	if d == nil && len(a.items) == 0 && len(a.calls) == 0 {
+	if d == nil && a.Empty() && len(a.calls) == 0 {
 		d = choice.Message // After deltas, a message only repeats them.
 	}
 	if d != nil {
 		a.applyDelta(d)
 	}
-	switch {
-	case a.size > maxReplyBytes:
-		return nil, unavailable("the reply is over 64 MiB")
-	case len(a.calls) > maxCalls:
-		return nil, unavailable("the reply has over 1024 tool calls")
+	if len(a.calls) > wire.MaxCalls {
+		return nil, wire.TooManyCalls()
 	}
 	stop, err := stopReason(choice.FinishReason)
 	if err != nil {
 		return nil, err
 	}
-	if a.stop == "" || a.stop == llm.StopEnd {
-		a.stop = cmp.Or(stop, a.stop)
+	if a.Stop == "" || a.Stop == llm.StopEnd {
+		a.Stop = cmp.Or(stop, a.Stop)
 	}
-	return a.events, nil
+	return a.Take()
 }
 
 func (a *Assembler) applyDelta(d *delta) {
 	switch {
 	case d.ReasoningContent != "":
-		a.addThought(d.ReasoningContent, InReasoningContent)
+		a.addThought(d.ReasoningContent, wire.InReasoningContent)
 	case d.Reasoning != "":
-		a.addThought(d.Reasoning, InReasoning)
+		a.addThought(d.Reasoning, wire.InReasoning)
 	default:
 		a.addThought(d.Content.thinking, "")
 	}
 	for _, raw := range d.ReasoningDetails {
 		a.openReasoning()
-		a.reasoning.state.Details = append(a.reasoning.state.Details, raw)
-		a.size += len(raw) + detailOverhead
+		a.reasoning.State.Details = append(a.reasoning.State.Details, raw)
+		a.Size += len(raw) + wire.Overhead
 		if d.ReasoningContent == "" && d.Reasoning == "" {
 			detail := readDetail(raw)
 			a.addThought(detail.Text+detail.Summary, "")
 		}
 	}
-	a.size += len(d.ReasoningContent) + len(d.Reasoning) + len(d.Content.thinking) + len(d.Content.text) + len(d.Refusal)
 	a.refused = a.refused || d.Refusal != ""
+	if a.think.place == atStart {
+		a.Size += len(d.Content.text) // Leading whitespace is held, and never grown.
+	}
 	a.addContent(a.think.split(d.Content.text + d.Refusal))
-	for i := 0; i < len(d.ToolCalls) && len(a.calls) <= maxCalls; i++ {
+	for i := 0; i < len(d.ToolCalls) && len(a.calls) <= wire.MaxCalls; i++ {
 		a.addToCall(&d.ToolCalls[i])
 	}
 }
 
 func (a *Assembler) addContent(thought, text string) {
-	a.addThought(thought, InThinkTags)
+	a.addThought(thought, wire.InThinkTags)
 	if text == "" {
 		return
 	}
+	a.closeReasoning()
 	if a.message == nil {
-		a.message = &draft{item: llm.Item{Type: llm.Message, Role: llm.Assistant}}
-		a.add(a.message)
+		a.message = &wire.Draft{Item: llm.Item{Type: llm.Message, Role: llm.Assistant}}
+		a.Add(a.message)
 	}
-	a.grow(a.message, text)
+	a.Grow(a.message, text)
 }
 
-func (a *Assembler) addThought(text string, form ReasoningForm) {
+func (a *Assembler) addThought(text string, form wire.ReasoningForm) {
 	if text != "" {
 		a.openReasoning()
-		a.reasoning.state.Form = cmp.Or(a.reasoning.state.Form, form)
-		a.grow(a.reasoning, text)
+		a.reasoning.State.Form = cmp.Or(a.reasoning.State.Form, form)
+		a.Grow(a.reasoning, text)
 	}
 }
 
 func (a *Assembler) openReasoning() {
 	if a.reasoning == nil {
-		reasoning := &draft{item: llm.Item{Type: llm.Reasoning}}
-		a.add(reasoning)
-		a.reasoning = reasoning
+		a.reasoning = &wire.Draft{Item: llm.Item{Type: llm.Reasoning}}
+		a.Add(a.reasoning)
 	}
 }
 
-func (a *Assembler) add(d *draft) {
+func (a *Assembler) closeReasoning() {
 	if a.reasoning != nil {
-		a.complete(a.reasoning)
+		a.reasoning.State.Details = joinDetails(a.reasoning.State.Details)
+		a.Complete(a.reasoning)
 		a.reasoning = nil
 	}
-	d.index = len(a.items)
-	a.items = append(a.items, d)
-	a.events = append(a.events, llm.Event{Type: llm.ItemAdded, Index: d.index, Item: new(d.item)})
 }
 
-func (a *Assembler) grow(d *draft, text string) {
-	d.text.WriteString(text)
-	a.emitDelta(d, text)
-}
-
-func (a *Assembler) emitDelta(d *draft, text string) {
-	if text != "" {
-		a.events = append(a.events, llm.Event{Type: llm.ItemDelta, Index: d.index, Delta: text})
-	}
-}
-
-func (a *Assembler) complete(d *draft) {
-	if d.item.Type == llm.FunctionCall {
-		if strings.Trim(d.text.String(), whitespace) == "" {
-			a.grow(d, "{}")
-		}
-		d.item.Arguments = d.text.String()
-	} else if d.text.Len() > 0 {
-		d.item.Content = []llm.Part{llm.NewPart(d.text.String())}
-	}
-	d.state.Details = joinDetails(d.state.Details)
-	d.item.Opaque = a.target.seal(d.state)
-	d.done = true
-	a.events = append(a.events, llm.Event{Type: llm.ItemDone, Index: d.index, Item: new(d.item)})
-}
-
-// Finish returns the last events of a stream that ended cleanly.
+// Finish implements wire.Decoder.
 func (a *Assembler) Finish() ([]llm.Event, error) {
-	a.events = a.events[:0]
 	a.addContent(a.think.flush())
-	response := &llm.Response{Stop: cmp.Or(a.stop, llm.StopEnd), Usage: a.usage}
+	a.closeReasoning()
 	if a.refused {
-		response.Stop = llm.StopContentFilter
+		a.Stop = llm.StopContentFilter
 	}
-	// The calls decide, because servers end calls with "stop" and text with "tool_calls".
-	if response.Stop == llm.StopEnd && len(a.calls) > 0 {
-		if slices.ContainsFunc(a.calls, func(c *call) bool { return c.item.Name == "" }) {
-			return nil, unavailable("the reply has a tool call with no name")
-		}
-		for a.announced < len(a.calls) {
-			a.announceNext()
-		}
-		response.Stop = llm.StopToolCall
+	for a.Stop == llm.StopEnd && a.announced < len(a.calls) {
+		a.announceNext()
 	}
-	for _, d := range a.items {
-		if d.item.Type == llm.FunctionCall && response.Stop != llm.StopToolCall {
-			continue
-		}
-		if !d.done {
-			a.complete(d)
-		}
-		response.Output = append(response.Output, d.item)
-	}
-	return append(a.events, llm.Event{Type: llm.Completed, Response: response}), nil
+	return a.Builder.Finish()
 }

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
 // call is a tool call under assembly, with the labels that the server gave it.
 type call struct {
-	draft
+	wire.Draft
 	wireIndex int
 	wireID    string
 	announced bool
@@ -18,29 +19,31 @@ type call struct {
 
 func (a *Assembler) addToCall(d *callDelta) {
 	arguments := string(d.Function.Arguments)
-	if d.ID == "" && d.Function.Name == "" && arguments == "" && !present(d.ExtraContent) {
+	if d.ID == "" && d.Function.Name == "" && arguments == "" && !wire.Present(d.ExtraContent) {
 		return
 	}
-	a.size += len(d.ID) + len(d.Function.Name) + len(arguments) + len(d.ExtraContent)
+	a.Size += len(d.ID) + len(d.Function.Name) + len(d.ExtraContent)
 	c := a.callContinuedBy(d)
 	if c == nil {
-		c = &call{draft: draft{item: llm.Item{Type: llm.FunctionCall}}, wireIndex: len(a.calls)}
+		c = &call{Draft: wire.Draft{Item: llm.Item{Type: llm.FunctionCall}}, wireIndex: len(a.calls)}
 		if d.Index != nil {
 			c.wireIndex = *d.Index
 		}
 		a.calls = append(a.calls, c)
 	}
 	c.wireID = cmp.Or(c.wireID, string(d.ID))
-	c.item.Name = cmp.Or(c.item.Name, d.Function.Name)
-	if present(d.ExtraContent) {
-		c.state.Extra = d.ExtraContent
+	c.Item.Name = cmp.Or(c.Item.Name, d.Function.Name)
+	if wire.Present(d.ExtraContent) {
+		c.State.Extra = d.ExtraContent
 	}
-	c.text.WriteString(arguments)
 	if c.announced {
-		a.emitDelta(&c.draft, arguments)
+		a.Grow(&c.Draft, arguments)
+	} else {
+		a.Size += len(arguments)
+		c.Text.WriteString(arguments)
 	}
 	// Calls are announced in order, each once its id and name are known.
-	for a.announced < len(a.calls) && a.calls[a.announced].wireID != "" && a.calls[a.announced].item.Name != "" {
+	for a.announced < len(a.calls) && a.calls[a.announced].wireID != "" && a.calls[a.announced].Item.Name != "" {
 		a.announceNext()
 	}
 }
@@ -70,29 +73,17 @@ func (a *Assembler) callContinuedBy(d *callDelta) *call {
 
 // followedBy tells the next call from a piece that only repeats the name.
 func (c *call) followedBy(next callDetail) bool {
-	if c.item.Name == "" || next.Name == "" {
+	if c.Item.Name == "" || next.Name == "" {
 		return false
 	}
-	fresh := next.Name != c.item.Name || strings.HasPrefix(string(next.Arguments), "{")
-	return fresh && isObject(c.text.String())
+	fresh := next.Name != c.Item.Name || strings.HasPrefix(string(next.Arguments), "{")
+	return fresh && wire.IsObject(c.Text.String())
 }
 
 func (a *Assembler) announceNext() {
-	if a.ids == nil {
-		a.ids = callIDs{}
-		for _, item := range a.history {
-			if item.CallID != "" {
-				a.ids[item.CallID] = true
-			}
-		}
-	}
 	c := a.calls[a.announced]
 	a.announced++
-	c.announced = true
-	c.item.CallID = a.ids.claim(c.wireID)
-	if a.target.OwnCallIDs && c.item.CallID != c.wireID {
-		c.state.CallID = c.wireID
-	}
-	a.add(&c.draft)
-	a.emitDelta(&c.draft, c.text.String())
+	c.announced, c.Item.CallID = true, c.wireID
+	a.closeReasoning()
+	a.Add(&c.Draft)
 }

@@ -1,13 +1,13 @@
 package chat
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"unicode/utf8"
+	"strings"
 
 	"github.com/sashabaranov/go-openai"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -20,7 +20,7 @@ type chunk struct {
 	Usage    *usage          `json:"usage"`
 	Object   string          `json:"object"`
 	Error    json.RawMessage `json:"error"`
-	BaseResp baseResp        `json:"base_resp"`
+	BaseResp wire.BaseResp   `json:"base_resp"`
 }
 
 type choice struct {
@@ -41,32 +41,16 @@ type delta struct {
 }
 
 type callDelta struct {
-	Index    *int       `json:"index"`
-	ID       verbatim   `json:"id"`
-	Function callDetail `json:"function"`
+	Index    *int          `json:"index"`
+	ID       wire.Verbatim `json:"id"`
+	Function callDetail    `json:"function"`
 
 	ExtraContent json.RawMessage `json:"extra_content"`
 }
 
 type callDetail struct {
-	Name      string   `json:"name"`
-	Arguments verbatim `json:"arguments"`
-}
-
-// verbatim is a JSON string's value, or the source of any other value but null.
-type verbatim string
-
-func (v *verbatim) UnmarshalJSON(data []byte) error {
-	switch {
-	case !present(data):
-	case data[0] != '"':
-		*v = verbatim(data)
-	case bytes.IndexByte(data, '\\') < 0 && utf8.Valid(data):
-		*v = verbatim(data[1 : len(data)-1]) // Most deltas need no second parse.
-	default:
-		return json.Unmarshal(data, (*string)(v))
-	}
-	return nil
+	Name      string        `json:"name"`
+	Arguments wire.Verbatim `json:"arguments"`
 }
 
 // content is a string, or an array of text and thinking parts.
@@ -76,7 +60,7 @@ type content struct {
 
 func (c *content) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
-		return (*verbatim)(&c.text).UnmarshalJSON(data)
+		return (*wire.Verbatim)(&c.text).UnmarshalJSON(data)
 	}
 	var parts []struct {
 		Text     string `json:"text"`
@@ -111,6 +95,11 @@ func appendThinking(text []byte, value any) []byte {
 
 type usage struct {
 	openai.Usage
+	// PromptTokensDetails replaces go-openai's, which lacks what OpenRouter adds.
+	PromptTokensDetails struct {
+		CachedTokens     int `json:"cached_tokens"`
+		CacheWriteTokens int `json:"cache_write_tokens"`
+	} `json:"prompt_tokens_details"`
 	CachedTokens         int `json:"cached_tokens"`
 	PromptCacheHitTokens int `json:"prompt_cache_hit_tokens"`
 }
@@ -121,10 +110,7 @@ func (u *usage) mergeInto(total *llm.Usage) {
 	if u == nil {
 		return
 	}
-	var cached, reasoning, unlisted int
-	if u.PromptTokensDetails != nil {
-		cached = u.PromptTokensDetails.CachedTokens
-	}
+	var reasoning, unlisted int
 	if u.CompletionTokensDetails != nil {
 		reasoning = u.CompletionTokensDetails.ReasoningTokens
 	}
@@ -134,18 +120,33 @@ func (u *usage) mergeInto(total *llm.Usage) {
 	}
 	total.InputTokens = max(total.InputTokens, u.PromptTokens)
 	total.OutputTokens = max(total.OutputTokens, u.CompletionTokens+unlisted)
-	total.CachedTokens = max(total.CachedTokens, cmp.Or(cached, u.CachedTokens, u.PromptCacheHitTokens))
+	total.CachedTokens = max(total.CachedTokens, cmp.Or(u.PromptTokensDetails.CachedTokens, u.CachedTokens, u.PromptCacheHitTokens))
+	total.CacheWriteTokens = max(total.CacheWriteTokens, u.PromptTokensDetails.CacheWriteTokens)
 	total.ReasoningTokens = max(total.ReasoningTokens, cmp.Or(reasoning, unlisted))
 }
 
 func (c *chunk) failed() bool {
-	return isError(c.Error) || isError(c.Choices[0].Error) || c.Object == "error" || c.BaseResp.StatusCode != 0
+	return wire.IsError(c.Error) || wire.IsError(c.Choices[0].Error) || c.Object == "error" || c.BaseResp.StatusCode != 0
 }
 
-func isError(value json.RawMessage) bool {
-	switch string(value) {
-	case "", "null", "false", `""`, "{}":
-		return false
+// stopReason returns "" while the turn goes on.
+func stopReason(finish openai.FinishReason) (llm.StopReason, error) {
+	reason := openai.FinishReason(strings.ToLower(string(finish)))
+	switch reason {
+	case "", openai.FinishReasonNull:
+		return "", nil
+	case openai.FinishReasonLength, "max_tokens":
+		return llm.StopLength, nil
+	case openai.FinishReasonContentFilter, "sensitive", "refusal", "safety":
+		return llm.StopContentFilter, nil
+	case "model_context_window_exceeded":
+		return "", &llm.Error{Kind: llm.ContextOverflow, Code: string(finish), Message: "the reply ran out of context window"}
+	case "error", "network_error", "insufficient_system_resource", "aborted", "abort",
+		"malformed_function_call", "function_call_filter: malformed_function_call":
+		return "", &llm.Error{Kind: llm.Unavailable, Code: string(finish), Message: "the reply was interrupted: " + string(finish)}
 	}
-	return true
+	if strings.HasPrefix(string(reason), "content_filter") {
+		return llm.StopContentFilter, nil
+	}
+	return llm.StopEnd, nil
 }

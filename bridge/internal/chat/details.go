@@ -2,7 +2,11 @@ package chat
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
+
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 )
 
 // detail is what we read of an entry of reasoning_details.
@@ -65,15 +69,15 @@ func mergeDetail(pieces []json.RawMessage, textField, text string) []json.RawMes
 			return pieces
 		}
 		for name, value := range fields {
-			if merged[name] == nil || present(value) && string(value) != `""` {
+			if merged[name] == nil || wire.Present(value) && string(value) != `""` {
 				merged[name] = value
 			}
 		}
 	}
 	merged[textField] = text
-	entry, err := marshal(merged)
-	if err != nil {
-		return pieces
+	var entry wire.Object
+	for _, name := range slices.Sorted(maps.Keys(merged)) {
+		entry = append(entry, name, merged[name])
 	}
-	return []json.RawMessage{entry}
+	return []json.RawMessage{wire.Append(nil, entry)}
 }

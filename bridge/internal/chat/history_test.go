@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/adapt"
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -25,9 +27,17 @@ func thought(text string) llm.Item {
 	return llm.Item{Type: llm.Reasoning, Content: []llm.Part{llm.NewPart(text)}}
 }
 
-func encode(t *testing.T, req *llm.Request, target *Target) string {
+func adaptAndEncode(req *llm.Request, target *wire.Target) ([]byte, error) {
+	adapted, _, err := adapt.Request(req, target)
+	if err != nil {
+		return nil, err
+	}
+	return EncodeRequest(adapted, target)
+}
+
+func encode(t *testing.T, req *llm.Request, target *wire.Target) string {
 	t.Helper()
-	body, err := EncodeRequest(req, target)
+	body, err := adaptAndEncode(req, target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,9 +45,17 @@ func encode(t *testing.T, req *llm.Request, target *Target) string {
 }
 
 // outline writes the messages as "role[call ids]: content", separated by bars.
-func outline(t *testing.T, req *llm.Request, target *Target) string {
+func outline(t *testing.T, req *llm.Request, target *wire.Target) string {
 	t.Helper()
-	var body struct{ Messages []message }
+	var body struct {
+		Messages []struct {
+			Role             string
+			Content          *string
+			ReasoningContent string                `json:"reasoning_content"`
+			ToolCalls        []struct{ ID string } `json:"tool_calls"`
+			ToolCallID       string                `json:"tool_call_id"`
+		}
+	}
 	if err := json.Unmarshal([]byte(encode(t, req, target)), &body); err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +90,7 @@ func TestHistoryRepair(t *testing.T) {
 		"a result overtakes a message":         {items{called("a"), developer("x"), out("a")}, "assistant[a] | tool[a]: ok | user: x"},
 		"text after a call joins it":           {items{called("a"), assistant("x"), out("a")}, "assistant[a]: x | tool[a]: ok"},
 		"text before a call joins it":          {items{assistant("x"), called("a"), out("a")}, "assistant[a]: x | tool[a]: ok"},
-		"an interrupted call is aborted":       {items{called("a"), user("hi")}, "assistant[a] | tool[a]: " + abortedResult + " | user: hi"},
+		"an interrupted call is aborted":       {items{called("a"), user("hi")}, "assistant[a] | tool[a]: This call was aborted before it returned a result. | user: hi"},
 		"an orphan result is user text":        {items{user("hi"), out("z")}, "user: hi | user: Result of tool call z:\nok"},
 		"a result with no id is user text":     {items{user("hi"), out("")}, "user: hi | user: Result of tool call:\nok"},
 		"the last of two results wins":         {items{called("a"), out("a"), llm.NewOutput("a", "new")}, "assistant[a] | tool[a]: new"},
@@ -88,7 +106,7 @@ func TestHistoryRepair(t *testing.T) {
 		"several parts are sent as one string": {items{{Type: llm.Message, Role: llm.User, Content: []llm.Part{llm.NewPart("a"), llm.NewPart("b")}}}, "user: a\n\nb"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			expect(t, outline(t, &llm.Request{Input: c.input}, &Target{Quirks: Quirks{Reasoning: InReasoningContent}}), c.want)
+			expect(t, outline(t, &llm.Request{Input: c.input}, &wire.Target{Quirks: wire.Quirks{Reasoning: wire.InReasoningContent}}), c.want)
 		})
 	}
 }
@@ -96,14 +114,14 @@ func TestHistoryRepair(t *testing.T) {
 func TestSystemRoles(t *testing.T) {
 	req := &llm.Request{Instructions: "i", Input: items{developer("d"), user("u"), system("s")}}
 	for name, c := range map[string]struct {
-		quirks Quirks
+		quirks wire.Quirks
 		want   string
 	}{
-		"one system message, first": {Quirks{}, "system: i\n\nd | user: u | user: s"},
-		"no developer role":         {Quirks{LateSystem: true}, "system: i | system: d | user: u | system: s"},
-		"every role":                {Quirks{LateSystem: true, DeveloperRole: true}, "system: i | developer: d | user: u | system: s"},
+		"one system message, first": {wire.Quirks{}, "system: i\n\nd | user: u | user: s"},
+		"no developer role":         {wire.Quirks{LateSystem: true}, "system: i | system: d | user: u | system: s"},
+		"every role":                {wire.Quirks{LateSystem: true, DeveloperRole: true}, "system: i | developer: d | user: u | system: s"},
 	} {
-		t.Run(name, func(t *testing.T) { expect(t, outline(t, req, &Target{Quirks: c.quirks}), c.want) })
+		t.Run(name, func(t *testing.T) { expect(t, outline(t, req, &wire.Target{Quirks: c.quirks}), c.want) })
 	}
 }
 
@@ -116,11 +134,11 @@ func TestLongerConversationExtendsTheBody(t *testing.T) {
 		{assistant("x"), called("a"), user("interrupted")},
 	}
 	random := rand.New(rand.NewPCG(5, 6))
-	for _, quirks := range []Quirks{{}, {Reasoning: InThinkTags}, {LateSystem: true, NeedsReasoning: true, NeedsSignature: true}} {
+	for _, quirks := range []wire.Quirks{{}, {Reasoning: wire.InThinkTags}, {LateSystem: true, NeedsReasoning: true, NeedsSignature: true}} {
 		req := &llm.Request{Instructions: "i", Input: items{user("task")}, Tools: []llm.Tool{{Name: "f"}}}
 		var earlier string
 		for range 80 {
-			body := encode(t, req, &Target{Quirks: quirks})
+			body := encode(t, req, &wire.Target{Quirks: quirks})
 			if !strings.HasPrefix(body, strings.TrimSuffix(earlier, "]}")) {
 				t.Fatalf("%s\ndoes not extend\n%s", body, earlier)
 			}

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -12,13 +13,21 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
 var update = flag.Bool("update", false, "rewrite the .want files in testdata")
 
+func events(body io.Reader, history []llm.Item, target *wire.Target) iter.Seq2[llm.Event, error] {
+	return wire.DecodeReply(body, NewDecoder(history, target), target)
+}
+
 func decode(body io.Reader) (*llm.Response, error) {
-	return llm.Collect(DecodeReply(body, NewAssembler(nil, &Target{Issuer: "p/m"})))
+	return llm.Collect(events(body, nil, &wire.Target{Issuer: "p/m"}))
 }
 
 // narrate writes a body's events one to a line, and checks that they agree
@@ -28,7 +37,7 @@ func narrate(t *testing.T, body io.Reader) string {
 	var out strings.Builder
 	var grown []string
 	done := map[int]*llm.Item{}
-	for event, err := range DecodeReply(body, NewAssembler(nil, &Target{Issuer: "p/m"})) {
+	for event, err := range events(body, nil, &wire.Target{Issuer: "p/m"}) {
 		if failure, ok := errors.AsType[*llm.Error](err); ok {
 			fmt.Fprintf(&out, "error %s code=%q wait=%s: %v\n", failure.Kind, failure.Code, failure.RetryAfter, failure)
 			continue
@@ -65,7 +74,7 @@ func narrate(t *testing.T, body io.Reader) string {
 
 func asJSON(t *testing.T, value any) string {
 	t.Helper()
-	data, err := marshal(value)
+	data, err := json.Marshal(value, jsonv1.OmitEmptyWithLegacySemantics(true))
 	if err != nil {
 		t.Fatal(err)
 	}

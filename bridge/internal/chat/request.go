@@ -1,122 +1,110 @@
+// Package chat translates between the llm vocabulary and Chat Completions.
+//
+// go-openai's request types are not used: they omit an empty tool result and a
+// temperature of 0, and have no place for reasoning or signatures.
 package chat
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/sashabaranov/go-openai"
-
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
-// request replaces go-openai's messages and tools, which escape HTML whatever
-// the encoder is told. Messages come last, so that a longer conversation only
-// changes the end of the body.
-type request struct {
-	openai.ChatCompletionRequest
-	Thinking json.RawMessage `json:"thinking,omitempty"`
-	Tools    []tool          `json:"tools,omitempty"`
-	Messages []message       `json:"messages"`
-}
-
-type tool struct {
-	Type     openai.ToolType           `json:"type"`
-	Function openai.FunctionDefinition `json:"function"`
-}
-
-// message is our own because go-openai's omits an empty tool result and has no
-// place for reasoning, reasoning_details or extra_content.
-type message struct {
-	Role             string            `json:"role"`
-	Content          *string           `json:"content,omitempty"`
-	ReasoningContent string            `json:"reasoning_content,omitempty"`
-	Reasoning        string            `json:"reasoning,omitempty"`
-	ReasoningDetails []json.RawMessage `json:"reasoning_details,omitempty"`
-	ToolCalls        []toolCall        `json:"tool_calls,omitempty"`
-	ToolCallID       string            `json:"tool_call_id,omitempty"`
-}
-
-type toolCall struct {
-	openai.ToolCall
-	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
-}
+type object = wire.Object
 
 // EncodeRequest returns the body of a streaming request. Adding whole turns to
 // req only appends to the body's messages, which keeps provider caches warm.
-func EncodeRequest(req *llm.Request, target *Target) ([]byte, error) {
-	turns, err := arrange(req)
+func EncodeRequest(req *llm.Request, target *wire.Target) ([]byte, error) {
+	turns, err := wire.Arrange(req)
 	if err != nil {
 		return nil, err
 	}
-	body := request{Thinking: target.Thinking, Messages: encodeTurns(turns, target)}
-	body.Model = target.Model
-	body.Stream = true
-	body.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
-
-	limit := cmp.Or(max(req.MaxOutputTokens, 0), target.MaxOutputTokens)
-	if target.MaxOutputTokens > 0 {
-		limit = min(limit, target.MaxOutputTokens)
-	}
+	limit := "max_tokens"
 	if target.MaxCompletionTokens {
-		body.MaxCompletionTokens = limit
-	} else {
-		body.MaxTokens = limit //nolint:staticcheck // Deprecated by OpenAI, but all that most servers know.
+		limit = "max_completion_tokens"
 	}
-
-	for _, t := range req.Tools {
-		schema, err := objectSchema(t.Parameters)
-		if err != nil {
-			return nil, fmt.Errorf("the parameters of tool %q are not a JSON Schema object: %w", t.Name, err)
-		}
-		function := openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: schema}
-		if target.NeedsDescription {
-			function.Description = cmp.Or(t.Description, t.Name)
-		}
-		body.Tools = append(body.Tools, tool{openai.ToolTypeFunction, function})
+	body := object{
+		"model", target.Model,
+		limit, wire.Opt(target.OutputCap(req)),
+		"stream", true,
+		"stream_options", object{"include_usage", true},
+		"temperature", req.Temperature,
+		"top_p", req.TopP,
+		"stop", wire.If(len(req.StopSequences) > 0, req.StopSequences),
+		"response_format", encodeFormat(req.Format),
+		"tool_choice", encodeToolChoice(req.ToolChoice),
+		"parallel_tool_calls", wire.If(req.SerialCalls, false),
+		"tools", wire.If(len(req.Tools) > 0, encodeTools(req.Tools)),
 	}
-	isModel := func(prefix string) bool { return strings.HasPrefix(target.Model, prefix) }
-	if len(req.Tools) > 0 && slices.ContainsFunc(target.ToolsWithoutReasoning, isModel) {
-		body.ReasoningEffort = openai.ReasoningEffortNone
-	}
-	return marshal(body)
+	body = append(body, encodeThinking(req, target)...).With(req.Native)
+	return wire.Encode(req, append(body, "messages", encodeTurns(turns, target))), nil
 }
 
-// objectSchema gives a schema the root type and properties that providers insist on.
-func objectSchema(schema json.RawMessage) (json.RawMessage, error) {
-	var root map[string]json.RawMessage
-	if len(schema) > 0 {
-		if err := json.Unmarshal(schema, &root); err != nil {
-			return nil, err
+func encodeTools(tools []llm.Tool) (list []object) {
+	for _, tool := range tools {
+		entry := object{}
+		if tool.Name != "" {
+			entry = object{"type", "function", "function", object{
+				"name", tool.Name, "description", wire.Opt(tool.Description), "strict", wire.Opt(tool.Strict), "parameters", tool.Parameters,
+			}}
 		}
+		list = append(list, entry.With(tool.Native))
 	}
-	if string(root["type"]) == `"object"` && present(root["properties"]) {
-		return schema, nil
-	}
-	if root == nil {
-		root = map[string]json.RawMessage{}
-	}
-	root["type"] = json.RawMessage(`"object"`)
-	if !present(root["properties"]) {
-		root["properties"] = json.RawMessage(`{}`)
-	}
-	return marshal(root)
+	return list
 }
 
-func present(value json.RawMessage) bool {
-	return len(value) > 0 && string(value) != "null"
+func encodeToolChoice(choice llm.ToolChoice) any {
+	if choice.Name != "" {
+		return object{"type", "function", "function", object{"name", choice.Name}}
+	}
+	return wire.Opt(string(choice.Mode))
 }
 
-// marshal is json.Marshal without HTML escaping, which bloats source code.
-func marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return nil, err
+func encodeFormat(format *llm.Format) object {
+	switch {
+	case format == nil:
+		return nil
+	case format.Schema == nil:
+		return object{"type", "json_object"}
 	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), nil
+	return object{"type", "json_schema", "json_schema", wire.SchemaFormat(format)}
+}
+
+// ThinkingSwitches lists the fields by which providers are told how much to reason.
+var ThinkingSwitches = []string{"reasoning_effort", "reasoning", "thinking", "enable_thinking", "chat_template_kwargs"}
+
+func encodeThinking(req *llm.Request, target *wire.Target) object {
+	thinking := req.Thinking
+	switch {
+	case len(req.Tools) > 0 && target.IsModel(target.ToolsWithoutReasoning...):
+		if thinking != nil {
+			target.Drop("reasoning, which this model refuses beside tools")
+		}
+		return object{"reasoning_effort", "none"}
+	case thinking == nil && target.KeepThinking && (req.Native == nil || req.Native.Fields["thinking"] == nil):
+		thinking = &llm.Thinking{}
+	case thinking == nil:
+		return nil
+	}
+	on := thinking.Effort != "none"
+	switch target.ThinkingSwitch {
+	case "reasoning":
+		return object{"reasoning", object{"enabled", on, "effort", wire.If(on, wire.Opt(wire.CommonEffort(thinking)))}}
+	case "thinking":
+		if !on {
+			return object{"thinking", object{"type", "disabled"}}
+		}
+		return object{"thinking", object{"type", "enabled", "clear_thinking", wire.If(target.KeepThinking, false)}}
+	case "enable_thinking":
+		return object{"enable_thinking", on, "thinking_budget", wire.Opt(thinking.Budget)}
+	case "chat_template_kwargs":
+		return object{"chat_template_kwargs", object{"enable_thinking", on}}
+	}
+	switch {
+	case target.Client == wire.Chat:
+		return object{"reasoning_effort", wire.Opt(thinking.Effort)}
+	case target.ThinkingSwitch == "reasoning_effort" && !target.IsModel(wire.UnreasoningModels...):
+		return object{"reasoning_effort", wire.Opt(wire.CommonEffort(thinking))}
+	}
+	target.Drop("the reasoning effort: set the provider's thinking to pass it on")
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -20,7 +21,7 @@ func TestBodyIsCompactAndAsksForUsage(t *testing.T) {
 		Input: items{user("a < b && c")},
 		Tools: []llm.Tool{{Name: "f", Description: "<d>", Parameters: json.RawMessage(`{"type": "object", "properties": {"z": {}, "a": {}}}`)}},
 	}
-	expect(t, encode(t, req, &Target{Model: "m"}), `{"model":"m","stream":true,"stream_options":{"include_usage":true},`+
+	expect(t, encode(t, req, &wire.Target{Model: "m"}), `{"model":"m","stream":true,"stream_options":{"include_usage":true},`+
 		`"tools":[{"type":"function","function":{"name":"f","description":"<d>","parameters":{"type":"object","properties":{"z":{},"a":{}}}}}],`+
 		`"messages":[{"role":"user","content":"a < b && c"}]}`)
 }
@@ -30,7 +31,7 @@ func TestOutputCapIsClampedToTheModel(t *testing.T) {
 		asked, limit int
 		want         string
 	}{{64000, 8192, "8192"}, {100, 8192, "100"}, {0, 8192, "8192"}, {100, 0, "100"}} {
-		expectIn(t, encode(t, &llm.Request{MaxOutputTokens: c.asked}, &Target{MaxOutputTokens: c.limit}), `"max_tokens":`+c.want+",")
+		expectIn(t, encode(t, &llm.Request{MaxOutputTokens: c.asked}, &wire.Target{MaxOutputTokens: c.limit}), `"max_tokens":`+c.want+",")
 	}
 }
 
@@ -38,19 +39,19 @@ func TestArgumentsThatAreNoObjectAreReplayedEmpty(t *testing.T) {
 	for _, arguments := range []string{"", " ", "null", "[1]", `"x"`, `{"p":`, "{}{}"} {
 		item := called("a")
 		item.Arguments = arguments
-		expectIn(t, encode(t, &llm.Request{Input: items{item}}, &Target{}), `"arguments":"{}"`)
+		expectIn(t, encode(t, &llm.Request{Input: items{item}}, &wire.Target{}), `"arguments":"{}"`)
 	}
 }
 
 func TestSchemaGetsARootType(t *testing.T) {
 	for schema, want := range map[string]string{
-		``:                  `{"properties":{},"type":"object"}`,
-		`null`:              `{"properties":{},"type":"object"}`,
-		`{"type":"object"}`: `{"properties":{},"type":"object"}`,
-		`{"oneOf":[{}]}`:    `{"oneOf":[{}],"properties":{},"type":"object"}`,
+		``:                  `{"type":"object","properties":{}}`,
+		`null`:              `{"type":"object","properties":{}}`,
+		`{"type":"object"}`: `{"type":"object","properties":{}}`,
+		`{"oneOf":[{}]}`:    `{"type":"object","properties":{},"oneOf":[{}]}`,
 	} {
 		req := &llm.Request{Tools: []llm.Tool{{Name: "f", Parameters: json.RawMessage(schema)}}}
-		expectIn(t, encode(t, req, &Target{}), `"parameters":`+want)
+		expectIn(t, encode(t, req, &wire.Target{}), `"parameters":`+want)
 	}
 }
 
@@ -60,14 +61,14 @@ func TestMalformedRequestsAreRefused(t *testing.T) {
 		`unknown type "song"`: {Input: items{{Type: "song"}}},
 		`unknown role "bard"`: {Input: items{llm.NewMessage("bard", "x")}},
 	} {
-		if _, err := EncodeRequest(req, &Target{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := adaptAndEncode(req, &wire.Target{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }
 
 // replay sends a transcript's reply back as history, by way of its stored form.
-func replay(t *testing.T, transcript string, target *Target) string {
+func replay(t *testing.T, transcript string, target *wire.Target) string {
 	t.Helper()
 	response, err := decode(strings.NewReader(readFile(t, "testdata/"+transcript+".sse")))
 	if err != nil {
@@ -90,8 +91,8 @@ func TestStateGoesBackOnlyToItsIssuer(t *testing.T) {
 			`{"format":"anthropic-claude-v1","index":0,"signature":"S","text":"ab","type":"reasoning.text"},{"type":"reasoning.encrypted","data":"E"}]`,
 	} {
 		t.Run(transcript, func(t *testing.T) {
-			expectIn(t, replay(t, transcript, &Target{Issuer: "p/m"}), want)
-			foreign := replay(t, transcript, &Target{Issuer: "p/other"})
+			expectIn(t, replay(t, transcript, &wire.Target{Issuer: "p/m"}), want)
+			foreign := replay(t, transcript, &wire.Target{Issuer: "p/other"})
 			for _, trace := range []string{"reasoning", "think", "signature"} {
 				if strings.Contains(foreign, trace) {
 					t.Errorf("another model was sent %s", foreign)
@@ -104,19 +105,19 @@ func TestStateGoesBackOnlyToItsIssuer(t *testing.T) {
 func TestOnlyAnUnsignedFirstCallGetsTheWaiver(t *testing.T) {
 	const transcript = "thought-signature-stays-with-its-call"
 	for issuer, want := range map[string]int{"p/m": 0, "p/other": 1} {
-		body := replay(t, transcript, &Target{Issuer: issuer, Quirks: Quirks{NeedsSignature: true}})
-		if strings.Count(body, waivedSignature) != want {
+		body := replay(t, transcript, &wire.Target{Issuer: issuer, Quirks: wire.Quirks{NeedsSignature: true}})
+		if strings.Count(body, string(waivedSignature)) != want {
 			t.Errorf("want %d waivers for %s in %s", want, issuer, body)
 		}
 	}
 }
 
 func TestCallIDsAreUniqueAcrossTurnsAndGoBackAsIssued(t *testing.T) {
-	issuer := &Target{Issuer: "kimi/m", Quirks: Quirks{OwnCallIDs: true}}
+	issuer := &wire.Target{Issuer: "kimi/m", Quirks: wire.Quirks{OwnCallIDs: true}}
 	var req llm.Request
 	for range 2 {
 		body := strings.NewReader(readFile(t, "testdata/illegal-id-is-replaced.sse"))
-		response, err := llm.Collect(DecodeReply(body, NewAssembler(req.Input, issuer)))
+		response, err := llm.Collect(events(body, req.Input, issuer))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -124,5 +125,5 @@ func TestCallIDsAreUniqueAcrossTurnsAndGoBackAsIssued(t *testing.T) {
 	}
 	const second = " | assistant[functions_f_0_2] | tool[functions_f_0_2]: ok"
 	expect(t, outline(t, &req, issuer), "assistant[functions.f:0] | tool[functions.f:0]: ok"+second)
-	expect(t, outline(t, &req, &Target{}), "assistant[functions_f_0_1] | tool[functions_f_0_1]: ok"+second)
+	expect(t, outline(t, &req, &wire.Target{}), "assistant[functions_f_0_1] | tool[functions_f_0_1]: ok"+second)
 }

@@ -1,11 +1,14 @@
 package chat
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
+)
 
 const (
 	openThink  = "<think>"
 	closeThink = "</think>"
-	whitespace = " \t\r\n"
 )
 
 // thinkSplitter separates a leading <think> block from the text after it,
@@ -30,7 +33,7 @@ const (
 func (s *thinkSplitter) split(piece string) (thought, text string) {
 	piece, s.held = s.held+piece, ""
 	if s.place == atStart {
-		rest := strings.TrimLeft(piece, whitespace)
+		rest := strings.TrimLeft(piece, wire.Whitespace)
 		s.indent.WriteString(piece[:len(piece)-len(rest)])
 		switch {
 		case strings.HasPrefix(rest, openThink):
@@ -53,7 +56,7 @@ func (s *thinkSplitter) split(piece string) (thought, text string) {
 		s.place = afterThink
 	}
 	if s.place == afterThink {
-		if piece = strings.TrimLeft(piece, whitespace); piece != "" {
+		if piece = strings.TrimLeft(piece, wire.Whitespace); piece != "" {
 			s.place = inText
 		}
 	}

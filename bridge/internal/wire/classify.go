@@ -1,4 +1,4 @@
-package chat
+package wire
 
 import (
 	"cmp"
@@ -23,6 +23,7 @@ var telltales = []struct {
 		`input token length too long`,              // Kimi
 		`exceeded model token limit`,               // Kimi
 		`prompt (is )?too long`,                    // GLM, Anthropic
+		`exceed context limit`,                     // Anthropic
 		`prompt exceeds max length`,                // GLM
 		`context window exceeds limit`,             // MiniMax
 		`input token count.*exceeds the maximum`,   // Gemini
@@ -43,9 +44,10 @@ var telltales = []struct {
 		`pass a valid api key`,
 	)},
 	{llm.InvalidRequest, anyOf(
-		`requires --jinja`,    // llama.cpp, with status 500
-		`jinja exception`,     // likewise
-		`requires moderation`, // OpenRouter, with status 403
+		`requires --jinja`,             // llama.cpp, with status 500
+		`jinja exception`,              // likewise
+		`image input is not supported`, // likewise
+		`requires moderation`,          // OpenRouter, with status 403
 	)},
 }
 
@@ -54,7 +56,7 @@ func anyOf(patterns ...string) *regexp.Regexp {
 }
 
 // codeKinds holds for every provider, since gateways pass codes through.
-var codeKinds = map[verbatim]llm.ErrorKind{
+var codeKinds = map[Verbatim]llm.ErrorKind{
 	"context_length_exceeded":   llm.ContextOverflow,
 	"exceed_context_size_error": llm.ContextOverflow,
 	"1261":                      llm.ContextOverflow, // GLM, as are all the numbers
@@ -62,6 +64,7 @@ var codeKinds = map[verbatim]llm.ErrorKind{
 	"insufficient_quota":           llm.Quota,
 	"billing_hard_limit_reached":   llm.Quota,
 	"exceeded_current_quota_error": llm.Quota,
+	"billing_error":                llm.Quota,
 	"Arrearage":                    llm.Quota,
 	"AllocationQuota.FreeTierOnly": llm.Quota,
 	"1113":                         llm.Quota,
@@ -77,6 +80,7 @@ var codeKinds = map[verbatim]llm.ErrorKind{
 	"rate_limit_error":    llm.RateLimited,
 	"1302":                llm.RateLimited,
 
+	"invalid_prompt":         llm.InvalidRequest,
 	"data_inspection_failed": llm.InvalidRequest,
 	"1301":                   llm.InvalidRequest,
 }

@@ -1,4 +1,4 @@
-package chat
+package wire
 
 import (
 	"bytes"
@@ -16,20 +16,20 @@ import (
 // fault is the union of the providers' error objects. go-openai's APIError
 // refuses one that has no message.
 type fault struct {
-	Message  verbatim `json:"message"`
-	Detail   verbatim `json:"detail"`
-	Details  verbatim `json:"details"`
-	Code     verbatim `json:"code"`
-	Type     verbatim `json:"type"`
+	Message  Verbatim `json:"message"`
+	Detail   Verbatim `json:"detail"`
+	Details  Verbatim `json:"details"`
+	Code     Verbatim `json:"code"`
+	Type     Verbatim `json:"type"`
 	Metadata struct {
 		// Raw is the error of the provider behind OpenRouter.
-		Raw       verbatim `json:"raw"`
-		ErrorType verbatim `json:"error_type"`
+		Raw       Verbatim `json:"raw"`
+		ErrorType Verbatim `json:"error_type"`
 	} `json:"metadata"`
 }
 
-// baseResp is MiniMax's status, which comes with HTTP 200.
-type baseResp struct {
+// BaseResp is MiniMax's status, which comes with HTTP 200.
+type BaseResp struct {
 	StatusCode int    `json:"status_code"`
 	StatusMsg  string `json:"status_msg"`
 }
@@ -46,7 +46,7 @@ func DecodeError(status int, body []byte, target *Target) *llm.Error {
 	// Without a status or an error object this may be a garbled chunk, and what
 	// the model wrote in it must not be taken for the server's diagnosis.
 	if status == 0 && message == "" && f.Code == "" && f.Type == "" {
-		return unavailable("not a Chat Completions reply: " + pageText(string(body)))
+		return Unavailable("not a " + title(target.Protocol) + " reply: " + pageText(string(body)))
 	}
 	message = cmp.Or(message, pageText(string(body)), http.StatusText(status), "no reason given")
 	if code, err := strconv.Atoi(string(f.Code)); status == 0 && err == nil && 400 <= code && code < 600 {
@@ -66,7 +66,7 @@ func readFault(body []byte) (fault, llm.ErrorKind) {
 	type envelope struct {
 		fault
 		Error    json.RawMessage `json:"error"`
-		BaseResp baseResp        `json:"base_resp"`
+		BaseResp BaseResp        `json:"base_resp"`
 		Choices  [1]struct {
 			Error json.RawMessage `json:"error"`
 		} `json:"choices"`
@@ -81,10 +81,10 @@ func readFault(body []byte) (fault, llm.ErrorKind) {
 	}
 	e := list[0]
 	if code := e.BaseResp.StatusCode; code != 0 {
-		return fault{Code: verbatim(strconv.Itoa(code)), Message: verbatim(e.BaseResp.StatusMsg)}, baseRespKinds[code]
+		return fault{Code: Verbatim(strconv.Itoa(code)), Message: Verbatim(e.BaseResp.StatusMsg)}, baseRespKinds[code]
 	}
 	inner := e.Error
-	if !isError(inner) {
+	if !IsError(inner) {
 		inner = e.Choices[0].Error
 	}
 	if bytes.HasPrefix(inner, []byte("{")) {
@@ -118,4 +118,28 @@ func waitHint(message string) time.Duration {
 		return 0
 	}
 	return wait
+}
+
+// IsError tells an error member from the blanks that servers put in its place.
+func IsError(value json.RawMessage) bool {
+	switch string(value) {
+	case "", "null", "false", `""`, "{}":
+		return false
+	}
+	return true
+}
+
+// Unavailable is the error for a reply that cannot be used.
+func Unavailable(message string) *llm.Error {
+	return &llm.Error{Kind: llm.Unavailable, Message: message}
+}
+
+func title(protocol string) string {
+	switch protocol {
+	case Responses:
+		return "Responses"
+	case Anthropic:
+		return "Messages"
+	}
+	return "Chat Completions"
 }

@@ -1,4 +1,4 @@
-package chat
+package wire
 
 import (
 	"fmt"
@@ -80,5 +80,12 @@ func TestWaitIsReadFromTheMessage(t *testing.T) {
 		if got := DecodeError(429, []byte(saying(message)), &Target{}).RetryAfter; got != want {
 			t.Errorf("%s: got %s", message, got)
 		}
+	}
+}
+
+func expect(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }

@@ -1,0 +1,227 @@
+package responses
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/ralphflow/ralphflow/bridge/internal/wire"
+	"github.com/ralphflow/ralphflow/llm"
+)
+
+// decoder is the wire.Decoder of Responses. Servers skip events, so an item
+// begins with whichever event first names it, and takes its text from its last
+// event only if no delta came.
+type decoder struct {
+	wire.Builder
+	byID    map[string]*entry
+	byIndex map[int]*entry
+	entries []*entry
+	refused bool
+}
+
+type entry struct {
+	wire.Draft
+	added bool
+}
+
+// NewDecoder returns a decoder whose call ids differ from those in history.
+func NewDecoder(history []llm.Item, target *wire.Target) wire.Decoder {
+	return &decoder{Builder: wire.Builder{Target: target, History: history}, byID: map[string]*entry{}, byIndex: map[int]*entry{}}
+}
+
+func (d *decoder) Ended() bool { return d.Stopped() }
+
+func (d *decoder) Push(data []byte) ([]llm.Event, error) {
+	if string(data) == wire.Done {
+		return nil, nil
+	}
+	event, err := wire.Parse(data)
+	if err != nil || wire.IsError(event.Get("error").Raw()) {
+		return nil, wire.DecodeError(0, data, d.Target)
+	}
+	switch kind := strings.TrimPrefix(event.Get("type").Str(), "response."); kind {
+	case "", "error":
+		return nil, wire.DecodeError(0, data, d.Target)
+	case "completed", "incomplete", "failed":
+		err = d.end(event.Get("response"), kind)
+	case "output_item.added", "output_item.done":
+		item := event.Get("item")
+		d.applyItem(d.find(event, item.Get("id")), item, kind == "output_item.done")
+	default:
+		d.applyDelta(event, kind)
+	}
+	if err == nil && event.Err() != nil {
+		err = wire.Unavailable("a garbled event: " + event.Err().Error())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.Take()
+}
+
+func (d *decoder) PushWhole(data []byte) ([]llm.Event, error) {
+	response, err := wire.Parse(data)
+	if err != nil || !response.Get("output").IsList() {
+		return nil, wire.DecodeError(0, data, d.Target)
+	}
+	if err := d.end(response, "completed"); err != nil {
+		return nil, err
+	}
+	if response.Err() != nil {
+		return nil, wire.DecodeError(0, data, d.Target)
+	}
+	return d.Take()
+}
+
+// find trusts the index over the id, which some gateways change on every event.
+func (d *decoder) find(event, id *wire.Value) *entry {
+	index := event.Get("output_index")
+	e := d.byID[id.Str()]
+	if e == nil && index != nil && (id == nil || event.Get("type").Str() != "response.output_item.added") {
+		e = d.byIndex[index.Int()]
+	}
+	if e == nil {
+		e = &entry{}
+		d.entries = append(d.entries, e)
+		d.Size += wire.Overhead
+	}
+	if index != nil {
+		d.byIndex[index.Int()] = e
+	}
+	if name := id.Str(); name != "" && d.byID[name] == nil {
+		d.byID[name] = e
+		d.Size += len(name)
+	}
+	return e
+}
+
+func (d *decoder) applyDelta(event *wire.Value, kind string) {
+	item := llm.Item{Type: llm.Reasoning}
+	var form wire.ReasoningForm
+	switch kind {
+	case "output_text.delta", "refusal.delta":
+		item, d.refused = llm.Item{Type: llm.Message, Role: llm.Assistant}, d.refused || kind == "refusal.delta"
+	case "function_call_arguments.delta", "custom_tool_call_input.delta":
+		item = llm.Item{Type: llm.FunctionCall}
+	case "function_call_arguments.done", "custom_tool_call_input.done":
+		d.fill(d.find(event, event.Get("item_id")), event.Get("arguments").Source()+event.Get("input").Str())
+		return
+	case "reasoning_text.delta":
+		form = wire.InReasoningText
+	case "reasoning_summary_text.delta":
+		form = wire.InSummary
+	case "reasoning_summary_part.added":
+		if e := d.find(event, event.Get("item_id")); e.Text.Len() > 0 && e.State.Form == wire.InSummary {
+			d.grow(e, "\n\n")
+		}
+		return
+	case "output_text.annotation.added":
+		d.Target.Drop("the annotations of a reply")
+		return
+	default:
+		return
+	}
+	e := d.find(event, event.Get("item_id"))
+	if e.Item.Type == "" {
+		e.Item = item
+	}
+	// Of a summary and the reasoning itself, the first to come is kept.
+	if e.State.Form = cmp.Or(e.State.Form, form); form == "" || e.State.Form == form {
+		d.grow(e, event.Get("delta").Str())
+	}
+}
+
+// grow announces an item with its first text, or a call once it has a name.
+func (d *decoder) grow(e *entry, text string) {
+	if e.added {
+		d.Grow(&e.Draft, text)
+		return
+	}
+	d.Size += len(text)
+	e.Text.WriteString(text)
+	if e.Item.Name != "" || e.Text.Len() > 0 && (e.Item.Type == llm.Message || e.Item.Type == llm.Reasoning) {
+		d.announce(e)
+	}
+}
+
+func (d *decoder) announce(e *entry) {
+	if !e.added {
+		e.added = true
+		d.Add(&e.Draft)
+	}
+}
+
+func (d *decoder) fill(e *entry, text string) {
+	if e.Text.Len() > 0 {
+		text = ""
+	}
+	d.grow(e, text)
+}
+
+func (d *decoder) applyItem(e *entry, v *wire.Value, done bool) {
+	if !v.IsObject() {
+		return
+	}
+	item := llm.Item{Type: llm.Reasoning}
+	if kind := v.Get("type").Str(); kind != "reasoning" {
+		item = readItem(v, kind)
+	} else if done {
+		var form wire.ReasoningForm
+		item.Content, form = readThought(v)
+		e.State.Form, e.State.Signature = cmp.Or(e.State.Form, form), v.Get("encrypted_content").Str()
+	}
+	if item.Type == llm.FunctionCallOutput {
+		item = llm.Item{Type: llm.Hosted, Native: v.Whole(wire.Responses)}
+	}
+	d.Size += wire.Size(&llm.Request{Input: []llm.Item{{Name: item.Name, CallID: item.CallID, Native: item.Native}}}) + len(e.State.Signature)
+	text := item.Text() + item.Arguments
+	if e.Item.Native = item.Native; !e.added {
+		item.Content, item.Arguments = nil, ""
+		e.Item = item
+	}
+	if !done {
+		d.grow(e, "")
+		return
+	}
+	d.fill(e, text)
+	if e.added || item.Type == llm.Hosted || e.State.Signature != "" {
+		d.announce(e)
+		d.Complete(&e.Draft)
+	}
+}
+
+// end takes the reply's last word on itself. Its output counts only if no item was streamed.
+func (d *decoder) end(response *wire.Value, status string) error {
+	if status != "failed" {
+		status = cmp.Or(response.Get("status").Str(), status)
+	}
+	if failure := response.Get("error").Raw(); wire.IsError(failure) {
+		return wire.DecodeError(0, wire.Append(nil, object{"error", failure}), d.Target)
+	}
+	if len(d.entries) == 0 {
+		for item := range response.Get("output").All {
+			d.applyItem(d.find(nil, nil), item, true)
+		}
+	}
+	usage, input := response.Get("usage"), response.Get("usage").Get("input_tokens_details")
+	d.Usage = llm.Usage{
+		InputTokens: usage.Get("input_tokens").Int(), CachedTokens: input.Get("cached_tokens").Int(), CacheWriteTokens: input.Get("cache_write_tokens").Int(),
+		OutputTokens: usage.Get("output_tokens").Int(), ReasoningTokens: usage.Get("output_tokens_details").Get("reasoning_tokens").Int(),
+	}
+	switch {
+	case d.refused || response.Get("incomplete_details").Get("reason").Str() == "content_filter":
+		d.Stop = llm.StopContentFilter
+	case status == "incomplete":
+		d.Stop = llm.StopLength
+	case status != "completed":
+		return wire.Unavailable("the reply ended with the status " + status)
+	default:
+		d.Stop = llm.StopEnd
+		for _, e := range d.entries {
+			if e.Item.Type == llm.FunctionCall {
+				d.announce(e) // One that is still without a name fails the reply.
+			}
+		}
+	}
+	return nil
+}
