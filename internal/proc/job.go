@@ -7,12 +7,14 @@ import (
 
 // gated runs the script $1 with the shell $0 once a line arrives on its input.
 // Until then the process has its markers, and if we die first it runs nothing.
-const gated = `read -r _ && exec "$0" -c "$1" sh </dev/null`
+const gated = `read -r _ && exec "$0" -c "$1" sh`
 
 // job is one started command.
 type job struct {
 	group  *group
 	output *capture
+	// errors is nil unless stderr has a pipe of its own.
+	errors *capture
 	// exited is closed once shell.ProcessState is set.
 	exited chan struct{}
 	shell  *exec.Cmd
@@ -39,15 +41,29 @@ func (s *Scope) startJob(c Command) (_ *job, err error) {
 	j := &job{shell: exec.Command("sh", "-c", c.Script), exited: make(chan struct{})}
 	j.shell.Dir, j.shell.Env, j.shell.Stdout, j.shell.Stderr = c.Dir, s.env, w, w
 
+	var errorOutput *os.File
+	if c.SplitErrors {
+		if errorOutput, w, err = os.Pipe(); err != nil {
+			return nil, err
+		}
+		theirs, ours, j.shell.Stderr = append(theirs, w), append(ours, errorOutput), w
+	}
+	input := c.Input
 	if s.watchdog != nil {
-		wait, gate, err := os.Pipe()
+		script := gated
+		if input == "" {
+			script += " </dev/null"
+		}
+		j.shell.Args, input = []string{"sh", "-c", script, j.shell.Path, c.Script}, "\n"+input
+	}
+	if input != "" {
+		stdin, feed, err := os.Pipe()
 		if err != nil {
 			return nil, err
 		}
-		theirs = append(theirs, wait, gate)
-		j.shell.Args, j.shell.Stdin = []string{"sh", "-c", gated, j.shell.Path, c.Script}, wait
+		theirs, ours, j.shell.Stdin = append(theirs, stdin), append(ours, feed), stdin
 		// By then the watchdog has been told of the shell's session.
-		defer func() { _, _ = gate.WriteString("\n") }()
+		defer func() { go writeAndClose(feed, input) }()
 	}
 	if s.sandbox != nil {
 		if j.status, err = s.sandbox.wrap(j.shell); err != nil {
@@ -62,6 +78,9 @@ func (s *Scope) startJob(c Command) (_ *job, err error) {
 		c.MaxOutput = defaultMaxOutput
 	}
 	j.output = startCapture(output, c.MaxOutput)
+	if c.SplitErrors {
+		j.errors = startCapture(errorOutput, c.MaxOutput)
+	}
 	go func() {
 		_ = j.shell.Wait() // ProcessState says the same.
 		j.group.shellExited()
@@ -73,4 +92,13 @@ func (s *Scope) startJob(c Command) (_ *job, err error) {
 func (j *job) release() {
 	j.group.release()
 	j.output.close()
+	if j.errors != nil {
+		j.errors.close()
+	}
+}
+
+// writeAndClose ignores errors, since a command need not read its input.
+func writeAndClose(pipe *os.File, text string) {
+	_, _ = pipe.WriteString(text)
+	_ = pipe.Close()
 }

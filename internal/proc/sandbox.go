@@ -98,5 +98,5 @@ func setupFailure(status io.Reader, result Result) error {
 	if written, _ := io.ReadAll(status); strings.Contains(string(written), `"exit-code"`) {
 		return nil
 	}
-	return fmt.Errorf("the sandbox did not start: %s", clip.Line(result.Output, 200))
+	return fmt.Errorf("the sandbox did not start: %s", clip.Line(result.Output+result.Errors, 200))
 }

@@ -36,6 +36,10 @@ type Command struct {
 	Timeout time.Duration
 	// MaxOutput is how many bytes of output to keep; 0 means 64 KB.
 	MaxOutput int
+	// Input is the standard input.
+	Input string
+	// SplitErrors sends stderr to Result.Errors, with a MaxOutput of its own.
+	SplitErrors bool
 }
 
 // Result is how a command ended.
@@ -43,6 +47,8 @@ type Result struct {
 	// Output is stdout and stderr as they were written, in valid UTF-8. Beyond
 	// MaxOutput it holds the two ends and says how much was cut.
 	Output string
+	// Errors is stderr under SplitErrors, which leaves only stdout in Output.
+	Errors string
 	// ExitCode is -1 when the shell was signalled or timed out.
 	ExitCode int
 	// Signal names what killed the shell, such as "SIGSEGV". A timeout leaves it empty.
@@ -108,6 +114,11 @@ func (s *Scope) Run(ctx context.Context, c Command) (Result, error) {
 		j.group.end()
 	}
 	output, stillOpen := j.output.finish()
+	if j.errors != nil {
+		var errorsOpen bool
+		result.Errors, errorsOpen = j.errors.finish()
+		stillOpen = stillOpen || errorsOpen
+	}
 	if !j.group.lingers() && !stillOpen {
 		s.forget(j)
 	}
