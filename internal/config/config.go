@@ -50,6 +50,7 @@ type Config struct {
 	KeepCheckpoints int
 	// Prices, by provider/model, come before the built-in table.
 	Prices map[string]price.Price
+	Ruflo  Ruflo
 }
 
 // Load reads the user's file, lays the project's over it, and the RALPHFLOW_*

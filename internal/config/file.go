@@ -19,6 +19,7 @@ var (
 		Keys: []string{
 			"model", "check_model", "providers", "model_map", "rules", "on_overflow", "prices", "commands", "tests", "outage_wait",
 			"sandbox", "writable", "pass_env", "worktree_setup", "keep_checkpoints",
+			"adapters", "tool_commands",
 		},
 		Advice: map[string]string{
 			"api_key":     keyHint,
@@ -46,6 +47,7 @@ func (c *Config) apply(root yamlfile.Value, from origins) {
 	c.applyRouting(top)
 	c.applySandbox(top, from)
 	c.applyPrices(top.Get("prices"))
+	c.Ruflo.apply(top)
 	if tests := top.Get("tests"); !tests.Absent() {
 		c.Tests = readGlobs(tests)
 	}
