@@ -26,7 +26,16 @@ require (
 	gopkg.in/yaml.v3 v3.0.1
 )
 
-require github.com/go-json-experiment/json v1.27.2
+require (
+	github.com/dop251/goja v0.0.0-20261118204651-8dfece3d1e1d
+	github.com/go-json-experiment/json v1.27.2
+)
+
+require (
+	github.com/dlclark/regexp2/v2 v2.11.0 // indirect
+	github.com/go-sourcemap/sourcemap v2.1.3+incompatible // indirect
+	github.com/google/pprof v0.0.0-20230207041349-798e818bf904 // indirect
+)
 
 require github.com/hashicorp/golang-lru/v2 v2.0.7
 

@@ -1,0 +1,24 @@
+// Sets up a script's globals, and returns the function that calls into it.
+(function (log, runTool) {
+  const { parse, stringify } = JSON;
+  const show = (value) => {
+    try {
+      return typeof value === "object" && !(value instanceof Error) ? stringify(value) : String(value);
+    } catch {
+      return String(value);
+    }
+  };
+  const print = (...values) => log(values.map(show).join(" "));
+
+  globalThis.module = { exports: {} };
+  globalThis.exports = module.exports;
+  globalThis.console = { log: print, debug: print, info: print, warn: print, error: print };
+  globalThis.runTool = (name, args = {}) =>
+    parse(runTool(String(name), typeof args === "string" ? args : stringify(args)));
+
+  return async (name, declared, argument) => {
+    const owner = [module.exports, module.exports?.default, { [name]: declared }]
+      .find((candidate) => typeof candidate?.[name] === "function");
+    return owner ? stringify(await owner[name](parse(argument))) : false;
+  };
+});
