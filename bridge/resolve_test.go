@@ -146,7 +146,7 @@ func TestNewRefusesBadConfiguration(t *testing.T) {
 func TestKeyVariablesCoverPresetsAndConfiguration(t *testing.T) {
 	got := mustNew(t, Config{Providers: providers{"deepseek": {APIKeyEnv: "A_KEY"}}}).KeyVariables()
 	want := []string{
-		"A_KEY", "DASHSCOPE_API_KEY", "DEEPSEEK_API_KEY", "GEMINI_API_KEY", "MINIMAX_API_KEY",
+		"ANTHROPIC_API_KEY", "A_KEY", "DASHSCOPE_API_KEY", "DEEPSEEK_API_KEY", "GEMINI_API_KEY", "MINIMAX_API_KEY",
 		"MOONSHOT_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "ZAI_API_KEY", "ZHIPU_API_KEY",
 	}
 	if !slices.Equal(got, want) {
