@@ -44,7 +44,7 @@ func Locate(ctx context.Context, dir, stateDir string, env []string) (*Repo, err
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{Root: markedFolder(dir), env: env}
+	r := &Repo{Root: MarkedFolder(dir), env: env}
 	marked := r.Root != ""
 	if !marked {
 		r.Root = dir
@@ -81,9 +81,9 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// markedFolder returns the nearest folder that has Folder. It does not look
+// MarkedFolder returns the nearest folder that has Folder. It does not look
 // above a repository, so a stray Folder in a home directory captures none.
-func markedFolder(dir string) string {
+func MarkedFolder(dir string) string {
 	for {
 		if isFolder(filepath.Join(dir, Folder)) {
 			return dir

@@ -19,14 +19,20 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var online bool
+	cmd := &cobra.Command{
 		Use:   "doctor [WORKFLOW...]",
 		Short: "Check the set-up and the workflow files",
 		Long: `Check the configuration and the workflows, or only the named ones, without running
-or contacting anything. Exits 2 if a file has mistakes, and 0 on warnings alone.`,
+or contacting anything. Exits 2 if a file has mistakes, and 0 on warnings alone.
+
+With --online, also call each model that the config names, which costs a few tokens.
+Exits 1 if one does not work.`,
 		ValidArgsFunction: a.completeFirst(workflowNames),
-		RunE:              func(cmd *cobra.Command, args []string) error { return a.doctor(cmd.Context(), args) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.doctor(cmd.Context(), args, online) },
 	}
+	cmd.Flags().BoolVar(&online, "online", false, "try each model: its provider, the key, its name and a tool call")
+	return cmd
 }
 
 // checkup is what doctor has found so far.
@@ -67,7 +73,7 @@ func unknownAgents(definition *workflow.Workflow) (warnings []error) {
 	return warnings
 }
 
-func (a *app) doctor(ctx context.Context, names []string) error {
+func (a *app) doctor(ctx context.Context, names []string, online bool) error {
 	project, err := a.project(ctx)
 	if err != nil {
 		return err
@@ -110,8 +116,12 @@ func (a *app) doctor(ctx context.Context, names []string) error {
 		c.warnings = append(c.warnings, slices.Concat(problems, unknownAgents(definition))...)
 	}
 	c.warn()
-	if c.mistakes {
+	modelsWork := !online || setupErr != nil || c.online(ctx, setup, a.Env.Get)
+	switch {
+	case c.mistakes:
 		return exitCode(exitUsage)
+	case !modelsWork:
+		return exitCode(exitError)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,6 +39,18 @@ func (c *Config) Routing(getenv func(string) string) bridge.Config {
 	return bridge.Config{
 		Providers: c.Providers, Models: c.Models, DefaultModel: c.Model, Rules: c.Rules, Overflow: c.Overflow, Getenv: getenv,
 	}
+}
+
+// RoutedModels returns, sorted, the names in model_map, its fallbacks and the rules.
+func (c *Config) RoutedModels() (names []string) {
+	for name, model := range c.Models {
+		names = append(append(names, name), model.Fallback...)
+	}
+	for _, rule := range c.Rules {
+		names = append(names, rule.Model)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // applyRouting reads where requests go.

@@ -107,7 +107,7 @@ func TestTheProjectsRulesReplaceTheUsersAndProvidersMergeByField(t *testing.T) {
 
 func TestMistakesInTOMLHaveTheirPlaceAndHoldNoKey(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n[providers.a]\nprotocl = 'chat'":                         `r.toml:3:1: unknown key "protocl" on a provider`,
+		"\n[providers.a]\ndialect = 'chat'":                         `r.toml:3:1: unknown key "dialect" on a provider`,
 		"\uFEFFmodel = 'é'\r\nproviders.'é' = {retries = -1}":       "r.toml:2:28: retries must be a whole number from 0 to 10",
 		"[model_map]\ngpt-5.5 = 'a/b'":                              "TOML splits a bare key at its dots",
 		"[model_map]\na = ['b']":                                    "r.toml:2:",

@@ -6,5 +6,8 @@
 # commands:                       # what `use: NAME` runs in a workflow
 #   test: make check              # default: detected
 
-# providers:                      # any Chat Completions server
+# providers:                      # protocol: chat (default), responses or anthropic
 #   lan: {base_url: "http://gpu-box:8000/v1", api_key_env: LAN_KEY}
+
+# model_map:                      # names for workflows, and for clients of `ralphflow serve`
+#   local: {model: lan/qwen3-8b, context_window: 32000, fallback: deepseek/deepseek-v4-flash}

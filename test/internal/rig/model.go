@@ -74,6 +74,10 @@ func (m *Model) Problems() []string {
 }
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost {
+		http.NotFound(w, r)
+		return
+	}
 	request, _ := io.ReadAll(r.Body)
 	m.next(request, r.Header.Get("Authorization")).answer(w, r, request)
 }

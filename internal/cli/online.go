@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ralphflow/ralphflow/internal/console"
+	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/probe"
+)
+
+// verdicts has what is said of each layer when it works, and when it does not.
+var verdicts = [probe.All]struct{ works, fails string }{
+	probe.Reach:    {"the provider is reachable", "the provider cannot be reached"},
+	probe.Key:      {"the key works", "the key does not work"},
+	probe.Model:    {"the model exists", "the model was not found"},
+	probe.ToolCall: {"a tool call round-trips", "a tool call does not round-trip"},
+}
+
+// online tries each model that the configuration names, once, and reports whether all work.
+func (c *checkup) online(ctx context.Context, setup driver.Setup, getenv func(string) string) bool {
+	names := setup.RoutedModels()
+	if setup.CheckModel != "" {
+		names = slices.Insert(names, 0, setup.CheckModel)
+	}
+	if _, err := setup.Bridge.Resolve(""); err == nil || setup.Model != "" || len(names) == 0 {
+		names = slices.Insert(names, 0, setup.Model)
+	}
+	allWork, seen := true, map[string]bool{}
+	for _, name := range names {
+		model, err := setup.Bridge.Resolve(name)
+		id := model.Provider + "/" + model.Model
+		if err != nil {
+			id = err.Error()
+		}
+		if seen[id] {
+			continue
+		}
+		seen[id] = true
+		if err != nil {
+			allWork = false
+			c.screen.Line(console.Red, "✗ %s", err)
+			continue
+		}
+		c.screen.Line(console.Bold, "%s", id)
+		result := probe.Try(ctx, setup.Routing(getenv), model)
+		c.layers(result)
+		allWork = allWork && result.Failed == probe.All
+	}
+	return allWork
+}
+
+func (c *checkup) layers(result probe.Result) {
+	for layer := range result.Failed {
+		if layer == probe.Model && result.Unlisted {
+			c.screen.Line(console.Yellow, "  ! the provider does not list the model, though it did not refuse the name")
+		} else {
+			c.screen.Line(console.Green, "  ✓ %s", verdicts[layer].works)
+		}
+	}
+	if result.Failed != probe.All {
+		c.screen.Line(console.Red, "  ✗ %s", verdicts[result.Failed].fails)
+		c.screen.Line(console.Plain, "    %s\n    %s", result.Err, result.Next)
+	}
+}

@@ -1,0 +1,91 @@
+package serve
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ralphflow/ralphflow/bridge"
+	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/yamlfile"
+)
+
+// Source is where the configuration comes from.
+type Source struct {
+	// File, if set, is read in place of the user's and the project's files.
+	File        string
+	ProjectRoot string
+	Getenv      func(string) string
+}
+
+// Setup is a configuration that can be served. It never changes.
+type Setup struct {
+	*config.Config
+	Bridge *bridge.Bridge
+
+	source Source
+	// contents is what the files held just before they were read.
+	contents string
+	// warnings are for the models that cannot be used, where others can.
+	warnings []error
+}
+
+// Load reads the configuration. One with no model that can be used is an error.
+func (s Source) Load() (*Setup, error) {
+	setup := &Setup{source: s, contents: s.contents()}
+	var err error
+	if s.File != "" {
+		setup.Config, err = config.LoadFile(s.File, s.Getenv)
+	} else {
+		setup.Config, err = config.Load(s.ProjectRoot, s.Getenv)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if setup.Bridge, err = bridge.New(setup.Routing(s.Getenv)); err != nil {
+		return nil, err
+	}
+	if err := setup.checkModels(); err != nil {
+		return nil, err
+	}
+	return setup, nil
+}
+
+func (s *Setup) checkModels() error {
+	_, noDefault := s.Bridge.Resolve(s.Model)
+	if noDefault != nil && s.Model != "" {
+		return fmt.Errorf("the default model, %s, cannot be used: %w", s.Model, noDefault)
+	}
+	usable := !errors.Is(noDefault, bridge.ErrNoModel)
+	for _, name := range s.RoutedModels() {
+		if _, err := s.Bridge.Resolve(name); err != nil {
+			s.warnings = append(s.warnings, err)
+		} else {
+			usable = true
+		}
+	}
+	if !usable {
+		return errors.Join(append(s.warnings, noDefault)...)
+	}
+	if noDefault != nil {
+		s.warnings = append(s.warnings, errors.New("there is no default model, so clients must name one that is served here: set model in the config, or RALPHFLOW_MODEL"))
+	}
+	return nil
+}
+
+func (s Source) files() []string {
+	if s.File != "" {
+		return []string{s.File}
+	}
+	return config.Files(s.ProjectRoot, s.Getenv)
+}
+
+// contents differs whenever a file has been changed, made or removed.
+func (s Source) contents() string {
+	var all strings.Builder
+	for _, path := range s.files() {
+		data, err := yamlfile.ReadFile(path)
+		fmt.Fprintf(&all, "%v %d %s", err, len(data), data)
+	}
+	return all.String()
+}
