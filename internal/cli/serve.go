@@ -22,6 +22,7 @@ type serveOptions struct {
 	config, client          string
 	logLevel                slog.Level
 	logFile, requestLogFile string
+	noSandbox               bool
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -55,6 +56,7 @@ other machines can reach needs it.`,
 	})
 	flags.StringVar(&opts.logFile, "log-file", "", "append the log to `FILE`, as JSON Lines (default: standard error)")
 	flags.StringVar(&opts.requestLogFile, "log-requests", "", "append each request's body to `FILE`, before and after translation")
+	flags.BoolVar(&opts.noSandbox, "no-sandbox", false, "run JavaScript adapters inside the server, with no memory limit, to debug them")
 	flags.StringVar(&opts.client, "print-config", "", "print the settings for a `CLIENT` and exit: codex, claude or opencode")
 	_ = cmd.RegisterFlagCompletionFunc("print-config", cobra.FixedCompletions([]string{"codex", "claude", "opencode"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -77,7 +79,7 @@ func (a *app) serve(ctx context.Context, opts serveOptions) error {
 		return err
 	}
 	defer listener.Close()
-	options := serve.Options{Address: address, Logger: slog.New(a.logToStderr(opts.logLevel))}
+	options := serve.Options{Address: address, Logger: slog.New(a.logToStderr(opts.logLevel)), Env: a.Env, NoSandbox: opts.noSandbox}
 	if opts.logFile != "" {
 		file, err := openLog(opts.logFile)
 		if err != nil {

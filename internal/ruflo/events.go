@@ -44,7 +44,11 @@ func (e *events) warn(name string, err error, attrs ...any) {
 }
 
 func (e *events) failed(f *failure) {
-	e.write(slog.LevelError, "failed", "stage", f.stage, "error", f.Error())
+	level := slog.LevelError
+	if f.stage == stageRequest {
+		level = slog.LevelWarn
+	}
+	e.write(level, "failed", "stage", f.stage, "error", f.Error())
 }
 
 func (e *events) console(line string) { e.write(slog.LevelInfo, "console", "text", line) }

@@ -4,7 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 )
+
+// writeTimeout keeps a client that does not read from holding its reply in memory.
+const writeTimeout = time.Minute
 
 // The stages that an error can name.
 const (
@@ -48,6 +52,7 @@ func (in *invocation) deliver(w http.ResponseWriter, body object, err error) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set(requestIDHeader, headerText(in.id))
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout)) // Not every writer has one.
 	w.WriteHeader(status)
 	_, _ = w.Write(append(encode(body), '\n')) // A client that has gone cannot be told.
 	in.events.delivered(status)

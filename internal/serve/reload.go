@@ -42,6 +42,7 @@ func (s *Server) reload() {
 	}
 	s.setup.Store(setup)
 	s.models.Swap(setup.Bridge)
+	s.ruflo.Update(setup.rufloSettings())
 	s.Logger.Info("reloaded the configuration")
 	s.warnOf(setup)
 }

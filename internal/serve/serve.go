@@ -16,6 +16,7 @@ import (
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/ledger"
+	"github.com/ralphflow/ralphflow/internal/ruflo"
 )
 
 const (
@@ -35,6 +36,10 @@ type Options struct {
 	Logger  *slog.Logger
 	// RequestLog, if set, gets each body before and after translation.
 	RequestLog io.Writer
+	// Env is the environment for the commands behind tools, keys and all.
+	Env []string
+	// NoSandbox runs the ruflo protocol's adapters in this process.
+	NoSandbox bool
 }
 
 // Server is the bridge with its guard, its ledger and its reloading.
@@ -43,6 +48,7 @@ type Server struct {
 	source Source
 	setup  atomic.Pointer[Setup]
 	models *bridge.Handler
+	ruflo  *ruflo.Service
 	ledger ledger.Ledger
 	// ledgerFailing keeps a full disk from filling the log too.
 	ledgerFailing atomic.Bool
@@ -57,12 +63,16 @@ func New(setup *Setup, options Options) *Server {
 		handling.Trace = (&requestLog{out: s.RequestLog, token: s.Address.token, logger: s.Logger}).write
 	}
 	s.models = bridge.NewHandler(setup.Bridge, handling)
+	s.ruflo = ruflo.New(ruflo.Options{
+		Chat: s.models, Log: s.Logger, Root: s.source.ProjectRoot, Env: s.Env, NoSandbox: s.NoSandbox, Settings: setup.rufloSettings(),
+	})
 	return s
 }
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+healthPath, health)
+	mux.Handle("/ruflo/invoke", s.ruflo)
 	mux.Handle("/", s.models)
 	return s.Address.guard(mux, s.Logger)
 }
@@ -71,7 +81,7 @@ const healthPath = "/health"
 
 func health(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = io.WriteString(w, `{"status":"ok"}`+"\n")
+	_, _ = io.WriteString(w, `{"status":"ok","ruflo_version":"`+ruflo.Version+`"}`+"\n")
 }
 
 // Serve answers requests until ctx is done, and then finishes those that it has.
@@ -81,6 +91,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 	}
 	s.warnOf(s.setup.Load())
+	defer s.ruflo.Close()
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
 	ctx, stop := context.WithCancel(ctx)

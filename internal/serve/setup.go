@@ -7,6 +7,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/ruflo"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
@@ -71,6 +72,10 @@ func (s *Setup) checkModels() error {
 		s.warnings = append(s.warnings, errors.New("there is no default model, so clients must name one that is served here: set model in the config, or RALPHFLOW_MODEL"))
 	}
 	return nil
+}
+
+func (s *Setup) rufloSettings() ruflo.Settings {
+	return ruflo.Settings{Ruflo: s.Ruflo, SecretVariables: append(s.Bridge.KeyVariables(), config.TokenVariable)}
 }
 
 func (s Source) files() []string {
