@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"github.com/ralphflow/ralphflow/internal/clip"
 )
 
 // events is the log of one request.
@@ -29,7 +31,7 @@ func (e *events) step(name string, attrs ...any) {
 	now := time.Now()
 	e.write(slog.LevelInfo, name, append(attrs,
 		"duration_ms", float64(now.Sub(e.since).Microseconds())/1000,
-		"model", e.model, "input_tokens", e.usage.Input, "output_tokens", e.usage.Output)...)
+		"model", clip.Head(e.model, 2*maxName), "input_tokens", e.usage.Input, "output_tokens", e.usage.Output)...)
 	e.since = now
 }
 

@@ -109,7 +109,7 @@ func (f *fixture) configure(yaml string) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	f.service.Update(Settings{Ruflo: c.Ruflo, SecretVariables: []string{"ACME_KEY"}})
+	f.service.Update(Settings{Ruflo: c.Ruflo, DefaultModel: "usual", SecretVariables: []string{"ACME_KEY"}})
 }
 
 func (f *fixture) post(body io.Reader) *httptest.ResponseRecorder {

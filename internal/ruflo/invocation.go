@@ -63,10 +63,11 @@ func (in *invocation) parse(ctx context.Context) (object, error) {
 // prepare settles the model, and asks for the reply in one piece.
 func (in *invocation) prepare(chat object) {
 	input, _ := decode[object](in.input)
-	in.events.model = cmp.Or(input.text("model"), chat.text("model"), in.limits.Model)
+	model := cmp.Or(input.text("model"), chat.text("model"), in.limits.Model)
+	in.events.model = cmp.Or(model, in.settings.DefaultModel)
 	delete(chat, "model")
-	if in.events.model != "" {
-		chat.set("model", in.events.model)
+	if model != "" {
+		chat.set("model", model)
 	}
 	delete(chat, "stream")
 	delete(chat, "stream_options")

@@ -36,6 +36,8 @@ type Options struct {
 // Settings is what can change while a Service runs.
 type Settings struct {
 	config.Ruflo
+	// DefaultModel is the log's name for the model that Chat uses when none is asked for.
+	DefaultModel string
 	// SecretVariables names the variables that commands must not see.
 	SecretVariables []string
 }

@@ -26,6 +26,7 @@ func TestTheModelIsTheInputsThenTheAdaptersThenTheDefault(t *testing.T) {
 	f := newFixture(t, says("hi"))
 	f.invoke("codex-v1", hello)
 	f.checkJSON(f.lastAsked(), hello)
+	f.checkHas(f.log.String(), `"model":"usual"`)
 	f.configure("  codex-v1: {model: configured}")
 	f.invoke("codex-v1", hello)
 	f.checkHas(f.lastAsked(), `"model":"configured"`)

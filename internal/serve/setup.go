@@ -75,7 +75,11 @@ func (s *Setup) checkModels() error {
 }
 
 func (s *Setup) rufloSettings() ruflo.Settings {
-	return ruflo.Settings{Ruflo: s.Ruflo, SecretVariables: append(s.Bridge.KeyVariables(), config.TokenVariable)}
+	settings := ruflo.Settings{Ruflo: s.Ruflo, SecretVariables: append(s.Bridge.KeyVariables(), config.TokenVariable)}
+	if model, err := s.Bridge.Resolve(s.Model); err == nil {
+		settings.DefaultModel = model.Provider + "/" + model.Model
+	}
+	return settings
 }
 
 func (s Source) files() []string {
