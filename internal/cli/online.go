@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
@@ -60,6 +61,6 @@ func (c *checkup) layers(result probe.Result) {
 	}
 	if result.Failed != probe.All {
 		c.screen.Line(console.Red, "  ✗ %s", verdicts[result.Failed].fails)
-		c.screen.Line(console.Plain, "    %s\n    %s", result.Err, result.Next)
+		c.screen.Line(console.Plain, "    %s\n    %s", result.Err, strings.ReplaceAll(result.Next, "\n", "\n    "))
 	}
 }

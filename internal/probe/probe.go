@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/bridge"
@@ -15,11 +14,11 @@ import (
 	"github.com/ralphflow/ralphflow/llm"
 )
 
-const (
-	listTimeout = 30 * time.Second
-	// callTimeout leaves a local server the time to load its model.
-	callTimeout = 5 * time.Minute
-)
+// callTimeout leaves a local server the time to load its model.
+const callTimeout = 5 * time.Minute
+
+// ollamaTag is what Ollama lists after a name, and does not need.
+const ollamaTag = ":latest"
 
 // Layer is one thing that must work. Each rests on those before it.
 type Layer int
@@ -52,31 +51,23 @@ func Try(ctx context.Context, routing bridge.Config, model bridge.Model) Result 
 	if err != nil {
 		return Result{Failed: Reach, Err: err, Next: "Put the provider's settings right."}
 	}
-	listed, err := list(ctx, b, model.Provider)
+	listed, err := b.ListModels(ctx, model.Provider)
 	if result, failed := belowModel(err); failed {
 		return result
 	}
+	if failure, ok := errors.AsType[*llm.Error](err); ok && failure.Status == 0 {
+		return Result{Failed: Reach, Err: err, Next: "Check whether base_url should be http or https, and that this machine trusts the server's certificate."}
+	}
 	// A list may be public, and may leave out aliases, so only a call settles the key and the name.
-	unlisted := len(listed) > 0 && !slices.ContainsFunc(listed, func(id string) bool { return sameModel(id, model.Model) })
+	unlisted := len(listed) > 0 && !slices.Contains(listed, model.Model) && !slices.Contains(listed, model.Model+ollamaTag)
 	calling, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	answered, err := roundTrip(calling, b, name)
 	result := judge(err, answered, unlisted)
 	if result.Unlisted = unlisted; result.Failed == Model && unlisted {
-		result.Next += " " + yamlfile.Suggest(model.Model, "It lists", listed)
+		result.Next += "\n" + yamlfile.Suggest(model.Model, "It lists", listed)
 	}
 	return result
-}
-
-func list(ctx context.Context, b *bridge.Bridge, provider string) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, listTimeout)
-	defer cancel()
-	return b.ListModels(ctx, provider)
-}
-
-// sameModel allows for Gemini's prefix and Ollama's default tag.
-func sameModel(listed, name string) bool {
-	return listed == name || strings.TrimPrefix(listed, "models/") == name || listed == name+":latest"
 }
 
 // belowModel recognises the failures that no other model of the provider would escape.
@@ -107,6 +98,8 @@ func judge(err error, answered, unlisted bool) Result {
 		return Result{Failed: ToolCall, Err: fmt.Errorf("no answer in %s", callTimeout), Next: "Look at the server's load and its log."}
 	case refused && !answered && (failure.Status == http.StatusNotFound || unlisted && failure.Kind == llm.InvalidRequest):
 		return Result{Failed: Model, Err: err, Next: "Name a model that this provider serves, and check its base_url and protocol."}
+	case refused && !answered && failure.Status/100 == 3:
+		return Result{Failed: Reach, Err: err, Next: "Put the provider's base_url right."}
 	case refused && failure.Retryable():
 		return Result{Failed: ToolCall, Err: err, Next: "Try again later, or look at the server's log."}
 	}

@@ -47,6 +47,7 @@ func TestTheFirstLayerThatFailsIsNamed(t *testing.T) {
 		"no model list":         {script{refuses(404), calls, repeats}, All, false, ""},
 		"an alias":              {script{lists("other"), calls, repeats}, All, true, ""},
 		"no answer":             {script{hangsUp}, Reach, false, "base_url"},
+		"a redirect":            {script{refuses(404), refuses(308)}, Reach, false, "base_url"},
 		"a refused key":         {script{refuses(401)}, Key, false, "Export a key"},
 		"a public list":         {script{lists("coder"), refuses(401)}, Key, false, "Export a key"},
 		"no credit":             {script{lists("coder"), refuses(402)}, Key, false, "credit"},
@@ -79,5 +80,14 @@ func TestTheFirstLayerThatFailsIsNamed(t *testing.T) {
 				t.Errorf("got %+v", got)
 			}
 		})
+	}
+}
+
+func TestHTTPSToAPlainServerIsAFailureToReachIt(t *testing.T) {
+	server := httptest.NewServer(lists("coder"))
+	defer server.Close()
+	routing := bridge.Config{Providers: map[string]bridge.Provider{"lan": {BaseURL: strings.Replace(server.URL, "http", "https", 1)}}}
+	if got := Try(t.Context(), routing, bridge.Model{Provider: "lan", Model: "coder"}); got.Failed != Reach || !strings.Contains(got.Next, "http or https") {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -60,7 +60,7 @@ func (s *Setup) checkModels() error {
 	usable := !errors.Is(noDefault, bridge.ErrNoModel)
 	for _, name := range s.RoutedModels() {
 		if _, err := s.Bridge.Resolve(name); err != nil {
-			s.warnings = append(s.warnings, err)
+			s.warnings = append(s.warnings, fmt.Errorf("%s cannot be used: %w", name, err))
 		} else {
 			usable = true
 		}
