@@ -19,6 +19,9 @@ func Apply(s State, e Event) (next State, ok bool) {
 		next.Elapsed += max(e.Time.Sub(s.Updated), 0)
 	}
 	next.Seq, next.Updated = e.Seq, e.Time
+	if !e.Offline {
+		next.Driven = e.Time
+	}
 	return next, true
 }
 

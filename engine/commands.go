@@ -16,7 +16,7 @@ func (s *State) start(e Event) bool {
 		return false
 	}
 	*s = State{
-		Start: *e.Start, Settings: *e.Settings, Status: Running, Origin: e.Tree, Tree: e.Tree, CommitBase: e.Tree,
+		Start: *e.Start, Settings: *e.Settings, Status: Running, Origin: e.Tree, Tree: e.Tree, CommitBase: e.Tree, Head: e.Head,
 		Attempt: before(0, Transition{To: e.Start.Definition.Steps[0].ID}),
 	}
 	return true
@@ -81,6 +81,7 @@ func (s *State) resume(e Event) bool {
 	}
 	if e.Adopted {
 		s.adopt()
+		s.Head = e.Head
 	}
 	if e.Settings != nil {
 		s.Attempt.Stale = s.Attempt.Stale || !maps.Equal(e.Settings.Commands, s.Settings.Commands)
@@ -164,7 +165,10 @@ func (s *State) rewind(e Event) bool {
 	if entry.Attempt == 0 {
 		return false
 	}
-	s.Tree, s.Callers = cmp.Or(e.Tree, s.Tree), entry.Callers
+	s.Tree, s.CommitBase, s.Callers = cmp.Or(e.Tree, s.Tree), cmp.Or(e.CommitBase, s.CommitBase), entry.Callers
+	// The callers keep their numbers, and may have been judged in any round so far.
+	// A round takes at least one event, so none has reached this one.
+	s.updateCallers(func(caller *Attempt) { caller.Round = e.Seq })
 	s.updateSteps(func(path string, step *StepState) {
 		step.FailCount, step.Stalls = 0, 0
 		if strings.HasPrefix(e.Step, path+"/") {

@@ -82,7 +82,9 @@ type Event struct {
 	Heard int `json:"heard,omitempty"`
 
 	Commit string `json:"commit,omitempty"`
-	// CommitBase, on resuming, is the tree that the next commit starts from, now
+	// Head, on starting or adopting a run that ends in a pull request, is the commit that it builds on.
+	Head string `json:"head,omitempty"`
+	// CommitBase, on resuming or rewinding, is the tree that the next commit starts from, now
 	// that it has the edits that people made meanwhile.
 	CommitBase string `json:"commit_base,omitempty"`
 	// Committable is Tree without its ignored files, which no clone would have.
@@ -130,6 +132,8 @@ type Start struct {
 	// Commit asks for a commit after each step that passes, PR for a pull request at the end.
 	Commit bool `json:"commit,omitempty"`
 	PR     bool `json:"pr,omitempty"`
+	// Branch is the one that the pull request is to come from.
+	Branch string `json:"branch,omitempty"`
 }
 
 // Settings is what only a person can change, by resuming.

@@ -36,6 +36,8 @@ type State struct {
 	// Origin is the first checkpoint, Tree the latest, and CommitBase the one
 	// whose work has been committed.
 	Origin, Tree, CommitBase string
+	// Head is the commit that Origin was taken on, if the run ends in a pull request.
+	Head string
 	// Committable is set on completion: Tree as a clone would have it.
 	Committable string
 	Usage       Usage
@@ -46,6 +48,8 @@ type State struct {
 	// Seq and Updated are those of the latest event.
 	Seq     int
 	Updated time.Time
+	// Driven is the time of the latest event that a process driving the run recorded.
+	Driven time.Time
 	// Elapsed is the time spent running, without pauses.
 	Elapsed time.Duration
 }

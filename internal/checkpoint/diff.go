@@ -185,6 +185,17 @@ func (r *Repo) WritePatch(ctx context.Context, w io.Writer, from, to string) err
 	return cmd.Run()
 }
 
+// Links returns the symlinks of a checkpoint.
+func (s *Store) Links(ctx context.Context, tree string) (links []string, err error) {
+	entries, err := s.list(ctx, "ls-tree", "-r", "-z", "--end-of-options", tree)
+	for _, entry := range entries {
+		if header, file, _ := strings.Cut(entry, "\t"); strings.HasPrefix(header, "120000") {
+			links = append(links, file)
+		}
+	}
+	return links, err
+}
+
 // Has reports whether a checkpoint is in this repository.
 func (r *Repo) Has(ctx context.Context, tree string) bool {
 	_, err := r.reader().git(ctx, "cat-file", "-e", "--end-of-options", tree+"^{tree}")

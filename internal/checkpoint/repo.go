@@ -137,14 +137,22 @@ func (r *Repo) Confinement() (writable, readOnly []string) {
 	if r.private {
 		return []string{r.Root}, []string{r.gitDir}
 	}
-	common := r.gitDir
-	if link, err := os.ReadFile(filepath.Join(r.gitDir, "commondir")); err == nil {
-		if common = strings.TrimSpace(string(link)); !filepath.IsAbs(common) {
-			common = filepath.Join(r.gitDir, common)
-		}
-	}
+	common := r.commonDir()
 	return []string{r.Root, common}, []string{
 		filepath.Join(common, "ralphflow"), filepath.Join(r.gitDir, "ralphflow"), filepath.Join(common, "refs", "ralphflow"),
 		filepath.Join(common, "config"), filepath.Join(common, "hooks"),
 	}
+}
+
+// commonDir has the refs, which all of a repository's worktrees share.
+func (r *Repo) commonDir() string {
+	link, err := os.ReadFile(filepath.Join(r.gitDir, "commondir"))
+	if err != nil {
+		return r.gitDir
+	}
+	common := strings.TrimSpace(string(link))
+	if filepath.IsAbs(common) {
+		return common
+	}
+	return filepath.Join(r.gitDir, common)
 }

@@ -16,7 +16,7 @@ import (
 func (s *Store) Restore(ctx context.Context, tree string) (undone string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if undone, err = s.snapshot(ctx); err != nil || undone == tree {
+	if undone, err = s.snapshotBefore(ctx, tree); err != nil || undone == tree {
 		return undone, err
 	}
 	d, err := s.diff(ctx, tree, undone)
@@ -27,6 +27,34 @@ func (s *Store) Restore(ctx context.Context, tree string) (undone string, err er
 		return "", err
 	}
 	return undone, s.checkOut(ctx, tree)
+}
+
+// SnapshotBefore is Snapshot with the ignored files that restoring a tree would overwrite.
+func (s *Store) SnapshotBefore(ctx context.Context, tree string) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.snapshotBefore(ctx, tree)
+}
+
+func (s *Store) snapshotBefore(ctx context.Context, tree string) (string, error) {
+	now, err := s.snapshot(ctx)
+	if err != nil {
+		return "", err
+	}
+	d, err := s.diff(ctx, tree, now)
+	if err != nil {
+		return "", err
+	}
+	var unsaved []string
+	for _, c := range d.Changes {
+		if c.Status == "D" && s.isFile(c.Path, nil) {
+			unsaved = append(unsaved, c.Path)
+		}
+	}
+	if len(unsaved) == 0 {
+		return now, nil
+	}
+	return s.snapshot(ctx, unsaved...)
 }
 
 // spareIgnored restores the ignore files, and forgets the files that only

@@ -27,6 +27,8 @@ type Store struct {
 	// knownArtifacts are the artifacts that the index is known to hold.
 	knownArtifacts map[string]bool
 	lastDiff       *Diff
+	// private is what git has ignored whenever the files were the user's.
+	private Paths
 }
 
 // Open prepares the checkpoints of a run, keeping its index in dir. artifacts
@@ -40,12 +42,15 @@ func (r *Repo) Open(ctx context.Context, run, dir, artifacts string, env ...stri
 		return nil, err
 	}
 	// Any lock was left by a git that died with the run.
-	for _, lock := range []string{s.index + ".lock", filepath.Join(r.gitDir, s.ref+".lock")} {
+	for _, lock := range []string{s.index + ".lock", filepath.Join(r.commonDir(), s.ref+".lock")} {
 		if err := os.Remove(lock); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
-	var err error
+	err := s.readPrivate()
+	if err != nil {
+		return nil, err
+	}
 	if s.commit, err = s.git(ctx, "for-each-ref", "--format=%(objectname)", s.ref); err != nil {
 		return nil, err
 	}
@@ -137,7 +142,8 @@ func (r *Repo) Runs(ctx context.Context) ([]string, error) {
 // Drop gives up the checkpoints of a run that was opened on dir.
 func (r *Repo) Drop(ctx context.Context, run, dir string) error {
 	_, err := r.reader().git(ctx, "update-ref", "-d", refPrefix+run)
-	return errors.Join(err, os.RemoveAll(filepath.Join(dir, "index")), os.RemoveAll(filepath.Join(dir, "index.scratch")))
+	return errors.Join(err, os.RemoveAll(filepath.Join(dir, "index")), os.RemoveAll(filepath.Join(dir, "index.scratch")),
+		os.RemoveAll(filepath.Join(dir, "index"+privateSuffix)))
 }
 
 // reader is a Store for commands that need no index.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
 )
 
@@ -49,6 +50,10 @@ func (a *app) resume(ctx context.Context, prefix, reject string, adopt bool, opt
 	state, err := project.Inspect(id)
 	if err != nil {
 		return err
+	}
+	if adopt && state.Status.Finished() {
+		a.out.Line(console.Plain, "Adopted run %s, which was %s elsewhere.", id, state.Status)
+		return a.finish(state, opts)
 	}
 	return a.carryOut(ctx, project, errand{Answer: &driver.Answer{Seen: state, Reject: reject, Choices: opts.Choices}}, opts)
 }

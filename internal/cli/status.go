@@ -45,6 +45,13 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 		if !watch || state.Status != engine.Running {
 			advise(a.out, project, state)
 		}
+		if trouble := project.PRTrouble(id); trouble != "" {
+			a.out.Line(console.Yellow, "The run could not open its pull request:")
+			a.out.Quote(console.Plain, trouble, 40)
+		}
+		if project.Runs.Overtaken(state) {
+			a.out.Line(console.Yellow, "It has been carried on elsewhere since. To take it from there: ralphflow continue %s --adopt", id)
+		}
 		return nil
 	}
 	if err := show(shown); err != nil || !watch || shown.Status != engine.Running {

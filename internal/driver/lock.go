@@ -68,7 +68,7 @@ func (p *Project) heartbeat(run string) {
 
 // timeOfDeath is a moment by which a crashed run's processes were all gone.
 func (p *Project) timeOfDeath(state engine.State) time.Time {
-	last := state.Updated
+	last := state.Driven
 	if info, err := os.Stat(p.runLock(state.Start.Run)); err == nil && info.ModTime().After(last) {
 		last = info.ModTime()
 	}

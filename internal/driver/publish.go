@@ -3,6 +3,8 @@ package driver
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +28,26 @@ func (p *Project) checkBranch(ctx context.Context, start engine.Start) error {
 }
 
 // OpenPR proposes a completed run's commits, with its report, and returns the address.
+// PRTrouble keeps its error, which nobody sees if the run is detached.
 func (p *Project) OpenPR(ctx context.Context, state engine.State) (string, error) {
+	url, err := p.openPR(ctx, state)
+	if err != nil {
+		err = errors.Join(err, os.WriteFile(p.troubleFile(state.Start.Run), []byte(err.Error()), 0o600))
+	}
+	return url, err
+}
+
+func (p *Project) troubleFile(run string) string {
+	return filepath.Join(p.home(run), "pull-request.error")
+}
+
+// PRTrouble returns why a run's pull request was not opened, or "".
+func (p *Project) PRTrouble(run string) string {
+	text, _ := os.ReadFile(p.troubleFile(run)) // Without the file there was none.
+	return string(text)
+}
+
+func (p *Project) openPR(ctx context.Context, state engine.State) (string, error) {
 	const longestBody = 60_000 // GitHub takes 65,536 characters.
 	home := p.home(state.Start.Run)
 	report, err := os.ReadFile(filepath.Join(home, "report.md"))
@@ -40,6 +61,12 @@ func (p *Project) OpenPR(ctx context.Context, state engine.State) (string, error
 	bodyFile := filepath.Join(home, "pull-request.md")
 	if err := os.WriteFile(bodyFile, []byte(body), 0o600); err != nil {
 		return "", err
+	}
+	if err := errors.Join(
+		p.branch().CheckBranch(ctx, state.Start.Branch),
+		p.branch().CheckOtherCommits(ctx, state.Start.Run, state.Head, state.Origin, state.Tree),
+	); err != nil {
+		return "", fmt.Errorf("nothing was pushed: %w\nThen push the branch, and open the pull request with the report in %s", err, bodyFile)
 	}
 	return p.branch().OpenPR(ctx, clip.Line(cmp.Or(state.Start.Task, state.Start.Definition.Description, state.Start.Workflow), 72), bodyFile)
 }

@@ -102,13 +102,8 @@ func (r *Run) resume(ctx context.Context, event engine.Event, choices Choices) e
 		return err
 	}
 	r.sandboxed, r.offline = setup.Sandbox != config.SandboxOff && sandboxErr == nil, false
-	if event.Tree, err = r.checkpoints.Snapshot(ctx); err != nil {
+	if err := r.takeInEdits(ctx, state, &event); err != nil {
 		return err
-	}
-	if event.Adopted = r.adopting(); state.Start.Commit && !event.Adopted {
-		if event.CommitBase, err = r.commitBaseAfterEdits(ctx, state, event.Tree); err != nil {
-			return err
-		}
 	}
 	if err = r.record(event); errors.Is(err, artifacts.ErrStale) {
 		return fmt.Errorf("run %s has moved on since you looked. See where it is: ralphflow status %[1]s", r.id)
@@ -116,6 +111,23 @@ func (r *Run) resume(ctx context.Context, event engine.Event, choices Choices) e
 		return err
 	}
 	return os.RemoveAll(r.project.adoptionMark(r.id))
+}
+
+// takeInEdits notes on a resuming event what people did while the run was stopped.
+func (r *Run) takeInEdits(ctx context.Context, state engine.State, event *engine.Event) (err error) {
+	if err := r.project.branch().CheckBranch(ctx, state.Start.Branch); err != nil {
+		return err
+	}
+	if event.Tree, err = r.checkpoints.Snapshot(ctx); err != nil {
+		return err
+	}
+	switch event.Adopted = r.adopting(); {
+	case event.Adopted && state.Start.PR:
+		_, event.Head, err = r.project.branch().Head(ctx)
+	case !event.Adopted && state.Start.Commit:
+		event.CommitBase, err = r.commitBaseAfterEdits(ctx, state, event.Tree)
+	}
+	return errors.Join(err, r.checkpoints.NotePrivate(ctx))
 }
 
 // commitBaseAfterEdits keeps what people changed while the run was stopped out

@@ -52,8 +52,13 @@ func (r *Run) rewind(ctx context.Context, event engine.Event, keepFiles bool) er
 	if err != nil {
 		return err
 	}
+	if state.Start.Commit && (r.offline || state.Status != engine.Running) {
+		if event.CommitBase, err = r.commitBaseAfterEdits(ctx, state, undone); err != nil {
+			return err
+		}
+	}
 	if !keepFiles {
-		if err := r.restoreFiles(ctx, undone, state.Steps[event.Step].Entry.Tree); err != nil {
+		if err := r.restoreFiles(ctx, state.Steps[event.Step].Entry, undone); err != nil {
 			return err
 		}
 	}
@@ -63,15 +68,25 @@ func (r *Run) rewind(ctx context.Context, event engine.Event, keepFiles bool) er
 	return r.record(event)
 }
 
-// restoreFiles goes back to an earlier tree, but keeps the present configuration.
-func (r *Run) restoreFiles(ctx context.Context, now, earlier string) error {
-	diff, err := r.checkpoints.Diff(ctx, earlier, now)
+// restoreFiles takes the files that the run has changed back to an entry. The
+// configuration stays, as does whatever only people have changed.
+func (r *Run) restoreFiles(ctx context.Context, entry engine.Entry, now string) error {
+	changed, err := r.changedByRun(ctx, entry, now)
 	if err != nil {
 		return err
 	}
-	changes := slices.DeleteFunc(slices.Clone(diff.Changes), func(c checkpoint.Change) bool { return slices.Contains(checkpoint.ConfigFiles, c.Path) })
+	diff, err := r.checkpoints.Diff(ctx, entry.Tree, now)
+	if err != nil {
+		return err
+	}
+	changes := slices.DeleteFunc(slices.Clone(diff.Changes), func(c checkpoint.Change) bool {
+		return !changed[c.Path] || slices.Contains(checkpoint.ConfigFiles, c.Path)
+	})
 	target, err := r.checkpoints.Without(ctx, now, changes)
 	if err != nil || target == now {
+		return err
+	}
+	if now, err = r.checkpoints.SnapshotBefore(ctx, target); err != nil {
 		return err
 	}
 	if err := r.record(engine.Event{Type: engine.Notice, Reason: fmt.Sprintf("The rewind undoes the changes to %s.\nTo get that back: %s",
@@ -80,4 +95,40 @@ func (r *Run) restoreFiles(ctx context.Context, now, earlier string) error {
 	}
 	_, err = r.checkpoints.Restore(ctx, target)
 	return err
+}
+
+// changedByRun returns the files that changed since an entry while the run was
+// running, which to its log it also is after a crash.
+func (r *Run) changedByRun(ctx context.Context, entry engine.Entry, now string) (map[string]bool, error) {
+	type stretch struct{ from, to string }
+	var stretches []stretch
+	var before engine.State
+	step := func(to string) {
+		switch last := len(stretches) - 1; {
+		case before.Status != engine.Running || before.Attempts < entry.Attempt:
+		case last >= 0 && stretches[last].to == before.Tree:
+			stretches[last].to = to
+		default:
+			stretches = append(stretches, stretch{before.Tree, to})
+		}
+	}
+	err := r.project.Replay(ctx, r.id, false, func(_ engine.Event, after engine.State) {
+		step(after.Tree)
+		before = after
+	})
+	if err != nil {
+		return nil, err
+	}
+	step(now)
+	changed := map[string]bool{}
+	for _, s := range stretches {
+		diff, err := r.checkpoints.Diff(ctx, s.from, s.to)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range diff.Changes {
+			changed[change.Path] = true
+		}
+	}
+	return changed, nil
 }

@@ -62,10 +62,15 @@ func (p *Project) begin(ctx context.Context, setup Setup, event engine.Event) (*
 	if event.Start.PR {
 		if err = p.branch().PreparePR(ctx, BranchName(r.id)); err != nil {
 			err = UsageError{err}
+		} else {
+			event.Start.Branch, event.Head, err = p.branch().Head(ctx)
 		}
 	}
 	if err == nil {
 		event.Tree, err = r.checkpoints.Snapshot(ctx)
+	}
+	if err == nil {
+		err = r.checkpoints.NotePrivate(ctx)
 	}
 	if err == nil {
 		r.log, err = p.Runs.Create(event, time.Now())

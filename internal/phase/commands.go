@@ -45,7 +45,20 @@ func (j *job) verify(ctx context.Context) (engine.Event, error) {
 
 // runCommands judges commands and checkpoints what they wrote.
 func (j *job) runCommands(ctx context.Context, e engine.Event, commands []workflow.Command) (engine.Event, error) {
-	return j.guarded(ctx, j.state.Tree, func() (engine.Event, error) { return j.judgeCommands(ctx, e, commands) })
+	return j.guarded(ctx, j.state.Tree, func() (engine.Event, error) { return j.judgeCommands(ctx, e, commands, j.mendBetween) })
+}
+
+// mendBetween keeps one command from rewriting the tests that the next one runs.
+func (j *job) mendBetween(ctx context.Context) error {
+	rules := j.protection()
+	if rules == nil {
+		return nil
+	}
+	tree, err := j.Checkpoints.Snapshot(ctx)
+	if err == nil {
+		_, err = j.undoBreach(ctx, rules, tree, false)
+	}
+	return err
 }
 
 // Reverify runs the verify commands of a finished run's step again, as if the
@@ -55,12 +68,12 @@ func (p *Performer) Reverify(ctx context.Context, state engine.State, step, base
 	j := &job{Performer: p, state: state, Task: engine.Task{Attempt: engine.Attempt{Step: step, Base: base}}}
 	chain := j.chain()
 	j.Step = chain[len(chain)-1].Step
-	return j.judgeCommands(ctx, j.Result(engine.VerifyResult), j.Step.Verify)
+	return j.judgeCommands(ctx, j.Result(engine.VerifyResult), j.Step.Verify, nil)
 }
 
 // judgeCommands stops at the first command that is not satisfied. They share a
-// scope, so one may start a server for the next.
-func (j *job) judgeCommands(ctx context.Context, e engine.Event, commands []workflow.Command) (engine.Event, error) {
+// scope, so one may start a server for the next. between may be nil.
+func (j *job) judgeCommands(ctx context.Context, e engine.Event, commands []workflow.Command, between func(context.Context) error) (engine.Event, error) {
 	shell, err := j.openShell(ctx)
 	if err != nil {
 		return e, err
@@ -69,6 +82,11 @@ func (j *job) judgeCommands(ctx context.Context, e engine.Event, commands []work
 	for _, command := range commands {
 		var result engine.CommandResult
 		for try := 0; !result.OK && try <= command.Retries; try++ {
+			if between != nil && len(e.Commands) > 0 {
+				if err := between(ctx); err != nil {
+					return e, err
+				}
+			}
 			if e.Reason = j.missingDir(); e.Reason != "" {
 				e.Outcome = engine.Failed
 				return e, nil
@@ -146,12 +164,21 @@ func (j *job) neverHadTests(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	diff, err := j.Checkpoints.Diff(ctx, j.Attempt.Base, j.state.Tree)
-	if err != nil {
-		return false, err
+	earlier := []string{j.Attempt.Base}
+	for _, step := range j.state.Steps {
+		earlier = append(earlier, step.Entry.Tree)
 	}
-	for _, change := range diff.Changes {
-		files = append(files, change.Path)
+	for _, tree := range earlier {
+		if !j.Repo.Has(ctx, tree) {
+			continue
+		}
+		diff, err := j.Checkpoints.Diff(ctx, tree, j.state.Tree)
+		if err != nil {
+			return false, err
+		}
+		for _, change := range diff.Changes {
+			files = append(files, change.Path)
+		}
 	}
 	return !slices.ContainsFunc(files, func(file string) bool { return matchesAny(j.state.Settings.Tests, file) }), nil
 }

@@ -35,7 +35,7 @@ func (j *job) do(ctx context.Context) (engine.Event, error) {
 			return e, nil
 		}
 		if j.Step.Run != "" {
-			return j.judgeCommands(ctx, e, []workflow.Command{{Run: j.Step.Run, Expect: workflow.ExpectPass, Timeout: j.Step.Timeout}})
+			return j.judgeCommands(ctx, e, []workflow.Command{{Run: j.Step.Run, Expect: workflow.ExpectPass, Timeout: j.Step.Timeout}}, nil)
 		}
 		return j.work(ctx, e)
 	})

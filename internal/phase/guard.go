@@ -5,21 +5,30 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/protect"
 )
 
 // protection returns what the step and its callers protect, or nil for nothing.
 func (j *job) protection() *protect.Rules {
+	chain := j.chain()
+	if j.Attempt.Stage == engine.StageRequire {
+		chain = chain[:len(chain)-1] // A require command may set up what its own step then protects.
+	}
 	rules := protect.Rules{TestGlobs: j.state.Settings.Tests, Command: j.state.Settings.Commands["test"]}
-	for _, link := range j.chain() {
+	for _, link := range chain {
 		rules.Globs, rules.Tests = append(rules.Globs, link.Step.Protect...), rules.Tests || link.Step.ProtectTests
+		for _, command := range link.Step.Verify {
+			rules.Checks = append(rules.Checks, protect.Check{Dir: link.Step.Dir, Script: j.script(command)})
+		}
 	}
 	if !rules.Tests && len(rules.Globs) == 0 {
 		return nil
@@ -83,6 +92,10 @@ func (j *job) findBreach(ctx context.Context, rules *protect.Rules, tree string,
 	if err != nil {
 		return b, err
 	}
+	linked, err := j.linkedFiles(ctx, rules, diff)
+	if err != nil {
+		return b, err
+	}
 	for _, file := range hidden {
 		b.names = append(b.names, file+" (hidden by an ignore rule)")
 	}
@@ -90,7 +103,8 @@ func (j *job) findBreach(ctx context.Context, rules *protect.Rules, tree string,
 		switch {
 		case slices.Contains(hidden, change.Path), len(hidden) > 0 && checkpoint.IsIgnoreFile(change.Path):
 			b.whole = append(b.whole, change)
-		case j.covers(rules, change.Path):
+		case j.Checkpoints.Uncovered(change):
+		case j.covers(rules, change.Path) || linked[change.Path]:
 			b.names, b.whole = append(b.names, change.Path), append(b.whole, change)
 		case rules.Watches(change.Path) && !j.isDeliverable(change.Path):
 			if err := j.examine(ctx, rules, change, &b); err != nil {
@@ -99,6 +113,29 @@ func (j *job) findBreach(ctx context.Context, rules *protect.Rules, tree string,
 		}
 	}
 	return b, nil
+}
+
+// linkedFiles returns the files that protected symlinks lead to.
+func (j *job) linkedFiles(ctx context.Context, rules *protect.Rules, diff *checkpoint.Diff) (map[string]bool, error) {
+	if !slices.ContainsFunc(diff.Changes, func(c checkpoint.Change) bool { return c.Status != "A" }) {
+		return nil, nil
+	}
+	links, err := j.Checkpoints.Links(ctx, j.Attempt.Guard)
+	linked := map[string]bool{}
+	for _, link := range links {
+		// A fixture may well be a link to the product.
+		if !matchesAny(rules.TestGlobs, link) && !(protect.Rules{Globs: rules.Globs}).Covers(link) || !j.covers(rules, link) {
+			continue
+		}
+		for slices.Contains(links, link) {
+			next := path.Join(path.Dir(link), string(rules.Before(link)))
+			if linked[next] {
+				break
+			}
+			linked[next], link = true, next
+		}
+	}
+	return linked, err
 }
 
 // examine adds a file of which only a part is protected, if that part changed.

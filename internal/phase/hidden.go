@@ -39,11 +39,11 @@ func (j *job) hiddenFiles(ctx context.Context, rules *protect.Rules, tree string
 	if err = errors.Join(err, listErr); err != nil {
 		return nil, err
 	}
-	old := map[string]bool{}
+	old := checkpoint.Paths{}
 	for entry := range strings.SplitSeq(string(noted), "\x00") {
 		old[entry] = true
 	}
-	if entries = slices.DeleteFunc(entries, func(entry string) bool { return within(old, entry) }); len(entries) == 0 {
+	if entries = slices.DeleteFunc(entries, func(entry string) bool { return old.Hold(entry) }); len(entries) == 0 {
 		return nil, nil
 	}
 	settled, err := j.ignoredByOldRules(ctx, entries, tree, old)
@@ -54,7 +54,7 @@ func (j *job) hiddenFiles(ctx context.Context, rules *protect.Rules, tree string
 			continue
 		}
 		j.walkSources(entry, func(file string) {
-			if !within(old, file) && j.forbids(rules, file) {
+			if !old.Hold(file) && j.forbids(rules, file) {
 				hidden = append(hidden, file)
 			}
 		})
@@ -63,23 +63,15 @@ func (j *job) hiddenFiles(ctx context.Context, rules *protect.Rules, tree string
 	return slices.Compact(hidden), err
 }
 
-// within reports whether a path, or a folder that it is in, is among entries.
-func within(entries map[string]bool, entry string) bool {
-	for entry != "" && !entries[entry] {
-		entry, _ = path.Split(strings.TrimSuffix(entry, "/"))
-	}
-	return entry != ""
-}
-
 // ignoredByOldRules picks the entries whose rule is in a file of the project
 // that the step has neither made nor changed.
-func (j *job) ignoredByOldRules(ctx context.Context, entries []string, tree string, old map[string]bool) (map[string]bool, error) {
+func (j *job) ignoredByOldRules(ctx context.Context, entries []string, tree string, old checkpoint.Paths) (map[string]bool, error) {
 	sources, err := j.Checkpoints.IgnoredBy(ctx, entries)
 	diff, diffErr := j.Checkpoints.Diff(ctx, j.Attempt.Guard, tree)
 	if err = errors.Join(err, diffErr); err != nil {
 		return nil, err
 	}
-	suspect := map[string]bool{}
+	suspect := checkpoint.Paths{}
 	for _, change := range diff.Changes {
 		suspect[change.Path] = checkpoint.IsIgnoreFile(change.Path)
 	}
@@ -88,7 +80,7 @@ func (j *job) ignoredByOldRules(ctx context.Context, entries []string, tree stri
 	}
 	settled := map[string]bool{}
 	for entry, source := range sources {
-		settled[entry] = within(old, source) || !within(suspect, source)
+		settled[entry] = old.Hold(source) || !suspect.Hold(source)
 	}
 	return settled, nil
 }

@@ -83,7 +83,7 @@ func (j *job) recoverVote(ctx context.Context, died time.Time) error {
 			err = j.noticeUndone("Changes made while the work was being judged were undone.", now, restored)
 		}
 		if err == nil {
-			_, err = j.tidy(ctx, true)
+			_, err = j.tidy(ctx, died)
 		}
 		return err
 	}

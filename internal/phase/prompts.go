@@ -108,6 +108,9 @@ func (j *job) doPrompt(fresh bool, earlierFiles string) string {
 	var p page
 	if fresh {
 		j.describeStep(&p)
+		if j.state.Start.Commit {
+			p.section("Git", "Your work is committed for you once it has passed. Do not commit, stage or switch branches.")
+		}
 		p.section("How it is judged", j.judgedBy()...)
 		p.section("Earlier steps", j.earlierSteps(), labelled("They changed", earlierFiles))
 	}

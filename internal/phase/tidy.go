@@ -22,7 +22,7 @@ func (j *job) guarded(ctx context.Context, from string, work func() (engine.Even
 		}
 	}
 	e, err := work()
-	tree, tidyErr := j.tidy(ctx, false)
+	tree, tidyErr := j.tidy(ctx, time.Time{})
 	if tidyErr != nil || err != nil {
 		return e, firstFault(ctx, tidyErr, err)
 	}
@@ -49,17 +49,17 @@ func (p *Performer) Recover(ctx context.Context, state engine.State, died time.T
 	if state.Attempt.Stage == engine.StageVote && state.Hold.Reason == "" {
 		return j.recoverVote(ctx, died)
 	}
-	_, err := j.tidy(ctx, true)
+	_, err := j.tidy(ctx, died)
 	return err
 }
 
-func (j *job) tidy(ctx context.Context, crashed bool) (string, error) {
+// tidy takes the time of the crash that it follows, or zero.
+func (j *job) tidy(ctx context.Context, died time.Time) (string, error) {
 	tree, err := j.Checkpoints.Snapshot(ctx)
 	if err == nil {
-		tree, err = j.restoreOwnFiles(ctx, tree, crashed)
+		tree, err = j.restoreOwnFiles(ctx, tree, died)
 	}
-	// A require command may set up what is then protected.
-	if rules := j.protection(); err == nil && rules != nil && j.Attempt.Guard != "" && j.Attempt.Stage != engine.StageRequire {
+	if rules := j.protection(); err == nil && rules != nil && j.Attempt.Guard != "" {
 		tree, err = j.undoBreach(ctx, rules, tree, j.Attempt.Stage == engine.StageDo)
 	}
 	if err != nil {
@@ -70,7 +70,7 @@ func (j *job) tidy(ctx context.Context, crashed bool) (string, error) {
 
 // restoreOwnFiles puts back what was deleted from .ralph-flow, by a command such
 // as `git clean`, and the configuration, by which an agent could choose its judge.
-func (j *job) restoreOwnFiles(ctx context.Context, tree string, crashed bool) (string, error) {
+func (j *job) restoreOwnFiles(ctx context.Context, tree string, died time.Time) (string, error) {
 	diff, err := j.Checkpoints.Diff(ctx, j.state.Tree, tree)
 	if err != nil {
 		return "", err
@@ -86,8 +86,8 @@ func (j *job) restoreOwnFiles(ctx context.Context, tree string, crashed bool) (s
 			} else if own {
 				continue
 			}
-		case isConfig && crashed:
-			if err := j.notice("%s changed since the last checkpoint, and is used as it is now. Check it if that was not you.", change.Path); err != nil {
+		case isConfig && !died.IsZero() && j.Checkpoints.MadeAfter(change, died):
+			if err := j.notice("%s changed after the run stopped, and is used as it is now. Check it if that was not you.", change.Path); err != nil {
 				return "", err
 			}
 			continue

@@ -15,15 +15,26 @@ type command struct {
 }
 
 var (
-	shellCall = lazyRegexp(`(?:"[^"]*"|'[^']*'|[^;&|()\n])+`)
-	shellWord = lazyRegexp(`(?:"[^"]*"|'[^']*'|\S)+`)
-	launcher  = lazyRegexp(`^(?:\w+=.*|-.*|\d+[smh]?|env|exec|time|timeout|nice|uv|poetry|pipenv|run|npx|xvfb-run)$`)
-	scripting = lazyRegexp(`^(?:(?:ba|da|z)?sh|source|\.|python[\d.]*|node|tsx|ruby|perl|bats)$`)
+	shellCall   = lazyRegexp(`(?:"[^"]*"|'[^']*'|[^;&|()\n])+`)
+	shellWord   = lazyRegexp(`(?:"[^"]*"|'[^']*'|\S)+`)
+	launcher    = lazyRegexp(`^(?:\w+=.*|-.*|\d+[smh]?|env|exec|time|timeout|nice|uv|poetry|pipenv|run|npx|xvfb-run)$`)
+	checkScript = lazyRegexp(`(?:^|[._-])(?:tests?|verify|ci|tox|noxfile)(?:$|[._-])|^check\.sh$`)
+	scripting   = lazyRegexp(`^(?:(?:ba|da|z)?sh|source|\.|python[\d.]*|node|tsx|ruby|perl|bats)$`)
 )
 
-func parseCommand(text string) command {
+// commands reads the test command and the checks as one. A check may well run
+// the product itself, so its scripts count only if they are named like checks.
+func (r Rules) commands() command {
 	c := command{dirs: []string{"."}, goals: map[string][]string{}}
-	c.read(text, ".")
+	c.read(r.Command, ".")
+	for _, check := range r.Checks {
+		dir, known := path.Clean(check.Dir), len(c.files)
+		c.dirs = append(c.dirs, dir)
+		if c.read(check.Script, dir); check.Script != r.Command {
+			named := slices.DeleteFunc(c.files[known:], func(file string) bool { return !checkScript().MatchString(path.Base(file)) })
+			c.files = c.files[:known+len(named)]
+		}
+	}
 	return c
 }
 

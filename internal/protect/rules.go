@@ -20,6 +20,7 @@ type Rules struct {
 	Tests     bool     // protect_tests
 	TestGlobs []string // the project's test files
 	Command   string   // the project's test command
+	Checks    []Check  // the verify commands
 
 	// Before returns another file as it was on entering the step, or nil. Only
 	// Mend calls it. It may be unset, and then every Rust module counts as
@@ -27,9 +28,12 @@ type Rules struct {
 	Before func(path string) []byte
 }
 
+// Check is a command that judges a step, and the folder that it runs in.
+type Check struct{ Dir, Script string }
+
 // testSupport is what tests read, and what configures their runners.
 var testSupport = []string{
-	"{test,tests,__tests__,testdata,fixtures,__fixtures__,__snapshots__,__mocks__}/", "*.{snap,golden}",
+	"{test,tests,__tests__,testdata,fixtures,__fixtures__,__snapshots__,__mocks__}/", "*.{snap,golden}", "**/spec/**/*.{js,mjs,cjs,ts,rb}",
 	"{test,run-tests,run_tests,runtests}.sh", "{run-tests,run_tests,runtests}.{py,js,mjs,cjs}",
 	"{conftest,sitecustomize,usercustomize}.py", "{,.}pytest.{ini,toml}", ".coveragerc",
 	"{jest,vitest}{,.*}.config.*", "{jest,vitest}{.,-}setup.*", "vitest.{workspace,projects}.*", "setup{Tests,-tests}.*",
@@ -57,7 +61,7 @@ func (r Rules) Covers(file string) bool {
 		return true
 	}
 	return r.Tests && !isInstalled(file) && (matches(file, r.TestGlobs...) || matches(file, testSupport...) ||
-		isRecording(file) || slices.Contains(parseCommand(r.Command).files, file))
+		isRecording(file) || slices.Contains(r.commands().files, file))
 }
 
 // Watches reports whether a file that is not covered may have protected parts,
@@ -87,7 +91,7 @@ func (r Rules) Mend(file string, before, after []byte) (mended []byte, what stri
 
 // intrusion says what is wrong with the file if it is new.
 func (r Rules) intrusion(file string, content []byte) string {
-	cmd, dir, name := parseCommand(r.Command), path.Dir(file), path.Base(file)
+	cmd, dir, name := r.commands(), path.Dir(file), path.Base(file)
 	switch {
 	case name == "go.mod" && dir != ".":
 		return "a new module, which leaves ./..."
@@ -109,7 +113,7 @@ func (r Rules) intrusion(file string, content []byte) string {
 // readerFor returns nil for a file with nothing to protect. Which parts matter
 // is settled by before, so that an edit cannot choose what is compared.
 func (r Rules) readerFor(file string, before []byte) reader {
-	cmd, name, old := parseCommand(r.Command), path.Base(file), withoutBOM(before)
+	cmd, name, old := r.commands(), path.Base(file), withoutBOM(before)
 	switch {
 	case name == "go.mod":
 		return readGoMod

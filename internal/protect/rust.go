@@ -33,6 +33,9 @@ func readRust(text string) (*rustFile, error) {
 
 // rustReader also protects the `mod x;` lines that pulled tests in.
 func (r Rules) rustReader(file, before string) reader {
+	if r.isTestModule(file) {
+		return readRustWhole
+	}
 	tested := map[string]bool{}
 	old, _ := readRust(before) // the reader reports a broken file
 	for key, name := range old.modules {
