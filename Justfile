@@ -14,6 +14,7 @@ test:
 e2e:
     go test -tags e2e ./test/e2e ./internal/proc
     go test -tags e2e -run Sandbox ./test/cli
+    go test -tags e2e ./test/agents
 
 # Kill runs at random moments, and resume each
 crash kills="200":
@@ -37,6 +38,6 @@ fuzz time="3m":
     go test -run '^$' -fuzz . -fuzztime {{time}} ./workflow
     go test -run '^$' -fuzz . -fuzztime {{time}} ./internal/phase
 
-# Run tdd and loop against llama-server, with a GGUF file or a downloaded small model
+# Run tdd, loop and Claude Code against llama-server, with a GGUF file or a downloaded small model
 live *gguf:
     test/live/run.sh {{gguf}}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs tdd and loop against llama.cpp's llama-server, which must be on PATH.
+# Runs tdd, loop and Claude Code against llama.cpp's llama-server, which must be on PATH.
 # Usage: run.sh [MODEL.gguf]. The default is SmolLM2-1.7B-Instruct, downloaded
 # and converted once.
 set -euo pipefail
