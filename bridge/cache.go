@@ -11,7 +11,8 @@ import (
 type cache[V any] struct {
 	mu      sync.Mutex
 	entries *simplelru.LRU[string, sized[V]]
-	room    int
+	// room is what is left of limit.
+	room, limit int
 }
 
 type sized[V any] struct {
@@ -23,7 +24,7 @@ type sized[V any] struct {
 const entryBytes = 128
 
 func newCache[V any](bytes int) *cache[V] {
-	c := &cache[V]{room: bytes}
+	c := &cache[V]{room: bytes, limit: bytes}
 	// It fails only for a size below 1.
 	c.entries, _ = simplelru.NewLRU(math.MaxInt32, func(_ string, old sized[V]) { c.room += old.size })
 	return c
@@ -41,7 +42,9 @@ func (c *cache[V]) add(key string, value V, size int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	known := c.entries.Remove(key)
-	size += len(key) + entryBytes
+	if size += len(key) + entryBytes; size > c.limit {
+		return !known // It would push out all the others, and then itself.
+	}
 	c.entries.Add(key, sized[V]{value, size})
 	for c.room -= size; c.room < 0; {
 		c.entries.RemoveOldest()

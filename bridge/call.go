@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -110,13 +111,15 @@ func (c *call) attempt(ctx context.Context) error {
 	return nil
 }
 
+var credential = regexp.MustCompile(`Key|Token|Auth|Secret`)
+
 // requestHeader passes on only what cannot be a client's key.
 func (c *call) requestHeader() http.Header {
 	header := c.to.upstream.header()
 	header.Set("Content-Type", "application/json")
 	bothMessages := c.client == wire.Anthropic && c.target.Protocol == wire.Anthropic
 	for name, values := range c.header {
-		if name == requestIDHeader || bothMessages && strings.HasPrefix(name, "Anthropic-") && !strings.Contains(name, "Key") {
+		if name == requestIDHeader || bothMessages && strings.HasPrefix(name, "Anthropic-") && !credential.MatchString(name) {
 			header[name] = values
 		}
 	}

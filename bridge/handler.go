@@ -125,6 +125,7 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 	}
 	s := &service{Handler: h, bridge: h.bridge.Load(), protocol: protocolOf(r), request: r}
 	if err := s.decode(body); err != nil {
+		err.Message = s.bridge.withoutKeys(err.Message)
 		h.options.Logger.Warn("refused", "protocol", s.protocol.name, "error", err.Message)
 		s.protocol.writeFailure(w, err)
 		return

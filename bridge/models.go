@@ -3,14 +3,13 @@ package bridge
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/sashabaranov/go-openai"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
@@ -34,14 +33,19 @@ func (b *Bridge) ListModels(ctx context.Context, provider string) ([]string, err
 	if err != nil {
 		return nil, u.explain(err)
 	}
-	ids := make([]string, len(list.Models))
-	for i, model := range list.Models {
+	ids := make([]string, len(list.Data))
+	for i, model := range list.Data {
 		ids[i] = strings.TrimPrefix(model.ID, "models/") // Gemini lists them so, and takes them either way.
 	}
 	return ids, nil
 }
 
-func (u *upstream) listModels(ctx context.Context) (list openai.ModelsList, err error) {
+// modelList reads only the ids: go-openai's type refuses a list over fields that servers fill as they like.
+type modelList struct {
+	Data []struct{ ID string }
+}
+
+func (u *upstream) listModels(ctx context.Context) (list modelList, err error) {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	address := *u.endpoint
@@ -62,7 +66,15 @@ func (u *upstream) listModels(ctx context.Context) (list openai.ModelsList, err 
 	if response.StatusCode != http.StatusOK {
 		return list, rejection(response, response.Body, &wire.Target{Protocol: u.protocol.name, Quirks: u.quirks})
 	}
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxModelList)).Decode(&list); err != nil {
+	var document struct {
+		modelList
+		Error json.RawMessage
+	}
+	err = json.NewDecoder(io.LimitReader(response.Body, maxModelList)).Decode(&document)
+	if err == nil && wire.IsError(document.Error) {
+		err = errors.New(string(document.Error))
+	}
+	if list = document.modelList; err != nil {
 		return list, &llm.Error{Kind: llm.InvalidRequest, Status: response.StatusCode, Message: "not a list of models: " + err.Error()}
 	}
 	return list, nil

@@ -128,12 +128,12 @@ func TestNoUsableProviderIsErrNoModel(t *testing.T) {
 func TestNewRefusesBadConfiguration(t *testing.T) {
 	for want, config := range map[string]Config{
 		`protocol "grpc" is not supported`: {Providers: providers{"deepseek": {Protocol: "grpc"}}},
-		"base_url is missing":                   {Providers: providers{"mine": {}}},
-		"base_url must be a URL":                {Providers: providers{"mine": {BaseURL: "localhost:8080/" + dummyKey}}},
-		"OPENAI_BASE_URL must be a URL":         {Getenv: keys("OPENAI_BASE_URL")},
-		"no slash":                              {Providers: providers{"a/b": {BaseURL: localURL}}},
-		"name of a variable":                    {Providers: providers{"deepseek": {APIKeyEnv: dummyKey}}},
-		"cannot be negative":                    {Models: models{"m": {ContextWindow: -1}}},
+		"base_url is missing":              {Providers: providers{"mine": {}}},
+		"base_url must be a URL":           {Providers: providers{"mine": {BaseURL: "localhost:8080/" + dummyKey}}},
+		"OPENAI_BASE_URL must be a URL":    {Getenv: keys("OPENAI_BASE_URL")},
+		"no slash":                         {Providers: providers{"a/b": {BaseURL: localURL}}},
+		"name of a variable":               {Providers: providers{"deepseek": {APIKeyEnv: dummyKey}}},
+		"cannot be negative":               {Models: models{"m": {ContextWindow: -1}}},
 	} {
 		_, err := New(config)
 		expectIn(t, err, want)

@@ -31,13 +31,16 @@ type service struct {
 func (s *service) decode(body []byte) *llm.Error {
 	root, err := wire.Parse(body)
 	if err != nil {
-		return refusal(llm.InvalidRequest, "the body cannot be read: %s", s.bridge.withoutKeys(clip.Line(err.Error(), maxMessage)))
+		return refusal(llm.InvalidRequest, "the body cannot be read: %s", clip.Line(s.bridge.withoutKeys(err.Error()), maxMessage))
 	}
 	s.in = s.protocol.decodeRequest(root)
 	s.logger = s.options.Logger.With("request", s.in.ID)
 	s.trace("received", body)
 	if err := root.Err(); err != nil {
 		return refusal(llm.InvalidRequest, "%v", err)
+	}
+	if len(s.in.Model) > maxMessage { // Every event of the reply would repeat it.
+		return refusal(llm.InvalidRequest, "the model's name is over %d bytes long", maxMessage)
 	}
 	if s.in.Previous != "" {
 		earlier, ok := s.stored.get(s.in.Previous)
@@ -81,14 +84,18 @@ func (s *service) answer(ctx context.Context, w http.ResponseWriter) {
 	}
 	failure, failed := errors.AsType[*llm.Error](err)
 	if failed {
-		s.logger.Warn("failed", "protocol", s.protocol.name, "requested", s.requested(), "error", failure.Error())
+		failure.Message = s.bridge.withoutKeys(failure.Message)
+		s.logger.Warn("failed", "protocol", s.protocol.name, "requested", s.shown(s.in.Model), "error", failure.Error())
+	} else if err != nil {
+		// If it was the server that gave up, the client must not take silence for a reply.
+		failure, failed = refusal(llm.Unavailable, "the request was given up: %v", err), true
 	}
 	switch {
 	case failed && out != nil && (out.commit() || s.protocol.name == wire.Responses && failure.Kind == llm.ContextOverflow):
 		out.fail(failure)
 	case failed:
 		s.protocol.writeFailure(w, failure)
-	case err == nil && out == nil:
+	case out == nil:
 		s.store(response)
 		writeJSON(w, http.StatusOK, s.in.Reply.Whole(response))
 	}
@@ -111,7 +118,7 @@ func (s *service) store(response *llm.Response) {
 
 // dropped warns once of each thing, since a client sends it with every request.
 func (s *service) dropped(provider, what string) {
-	what = clip.Line(s.bridge.withoutKeys(what), 2*maxCode)
+	what = s.shown(what)
 	level := slog.LevelDebug
 	if s.reported.add(provider+"\x00"+what, true, 0) {
 		level = slog.LevelWarn
@@ -119,11 +126,12 @@ func (s *service) dropped(provider, what string) {
 	s.logger.Log(s.request.Context(), level, "not passed on", "provider", provider, "what", what)
 }
 
-func (s *service) requested() string { return clip.Line(s.in.Model, 2*maxCode) }
+// shown makes a client's words fit for a log.
+func (s *service) shown(text string) string { return clip.Line(s.bridge.withoutKeys(text), 2*maxCode) }
 
 func (s *service) record(to destination, usage llm.Usage, took time.Duration, err error) {
 	call := Call{
-		Protocol: s.protocol.name, Requested: s.requested(), Provider: to.Provider, Model: clip.Line(to.Model.Model, 2*maxCode),
+		Protocol: s.protocol.name, Requested: s.shown(s.in.Model), Provider: to.Provider, Model: s.shown(to.Model.Model),
 		Usage: usage, Duration: took, Err: err,
 	}
 	for _, name := range conversationHeaders {

@@ -165,7 +165,7 @@ func (d *decoder) stop(b *block) {
 	b.stopped = true
 	switch b.Item.Type {
 	case llm.FunctionCall:
-		if b.Text.Len() == 0 && b.input != "{}" {
+		if b.Text.Len() == 0 {
 			d.grow(b, b.input)
 		}
 	case llm.Reasoning:

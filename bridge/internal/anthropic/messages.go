@@ -76,16 +76,14 @@ func (c conversation) markCache(system []object) {
 
 func (c *conversation) addAssistant(t *wire.Turn, target *wire.Target, ids wire.CallIDs) {
 	var blocks, results []object
-	if target.NeedsReasoning && t.Items[0].Type != llm.Reasoning {
-		blocks = append(blocks, object{"type", "thinking", "thinking", wire.BlankReasoning, "signature", ""})
-	}
+	reasoned := false
 	for _, item := range t.Items {
 		switch item.Type {
 		case llm.Message:
 			blocks = append(blocks, encodeParts(item.Content)...)
 		case llm.Reasoning:
 			if block := encodeReasoning(item, target); block != nil {
-				blocks = append(blocks, block)
+				blocks, reasoned = append(blocks, block), true
 			}
 		case llm.FunctionCall:
 			e := t.Calls[len(results)]
@@ -98,6 +96,9 @@ func (c *conversation) addAssistant(t *wire.Turn, target *wire.Target, ids wire.
 		default:
 			blocks = append(blocks, object{}.With(item.Native))
 		}
+	}
+	if target.NeedsReasoning && !reasoned {
+		blocks = slices.Insert(blocks, 0, object{"type", "thinking", "thinking", wire.BlankReasoning, "signature", ""})
 	}
 	c.add(llm.Assistant, blocks...)
 	c.add(llm.User, results...)

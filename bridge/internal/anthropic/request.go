@@ -68,7 +68,7 @@ func encodeThinking(req *llm.Request, limit int, target *wire.Target) (thinking 
 		return nil, ""
 	}
 	adaptive := !target.Imitation && !budgetModels.MatchString(target.Model)
-	if adaptive {
+	if adaptive || target.Client == wire.Anthropic {
 		if effort = asked.Effort; effort == "minimal" {
 			effort = "low"
 		}

@@ -16,6 +16,7 @@ type replier struct {
 	wantsUsage bool
 	open       *llm.Item
 	calls      int
+	details    int
 }
 
 func (r *replier) envelope(kind string, members ...any) object {
@@ -60,7 +61,7 @@ func (r *replier) Close(item *llm.Item) {
 	if item.Freeform {
 		r.calls++
 		r.sendCall(encodeCall(item))
-	} else if detail := encodeDetail(item); detail != nil {
+	} else if detail := r.encodeDetail(item); detail != nil {
 		r.send(object{"reasoning_details", []object{detail}}, "")
 	}
 }
@@ -84,7 +85,7 @@ func (r *replier) Whole(response *llm.Response) object {
 			text.WriteString(item.Text())
 		case llm.Reasoning:
 			thought.WriteString(item.Text())
-			if detail := encodeDetail(&item); detail != nil {
+			if detail := r.encodeDetail(&item); detail != nil {
 				details = append(details, detail)
 			}
 		case llm.FunctionCall:
@@ -108,12 +109,14 @@ func encodeCall(call *llm.Item) object {
 	return append(entry, "extra_content", wire.Group{"google", wire.Group{"thought_signature", wire.Opt(wire.Token(call, false))}})
 }
 
-// encodeDetail returns nil unless item is reasoning with state.
-func encodeDetail(item *llm.Item) object {
+// encodeDetail returns nil unless item is reasoning with state. Clients join
+// streamed entries by their index.
+func (r *replier) encodeDetail(item *llm.Item) object {
 	if item.Type != llm.Reasoning || item.Opaque == nil {
 		return nil
 	}
-	return object{"type", "reasoning.encrypted", "data", wire.Token(item, true)}
+	r.details++
+	return object{"type", "reasoning.encrypted", "index", r.details - 1, "data", wire.Token(item, true)}
 }
 
 func finishReason(stop llm.StopReason) string {

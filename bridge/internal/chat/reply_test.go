@@ -2,13 +2,11 @@ package chat
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"iter"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -16,11 +14,11 @@ import (
 	"github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/codectest"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
+	"github.com/ralphflow/ralphflow/internal/wiretest"
 	"github.com/ralphflow/ralphflow/llm"
 )
-
-var update = flag.Bool("update", false, "rewrite the .want files in testdata")
 
 func events(body io.Reader, history []llm.Item, target *wire.Target) iter.Seq2[llm.Event, error] {
 	return wire.DecodeReply(body, NewDecoder(history, target), target)
@@ -28,48 +26,6 @@ func events(body io.Reader, history []llm.Item, target *wire.Target) iter.Seq2[l
 
 func decode(body io.Reader) (*llm.Response, error) {
 	return llm.Collect(events(body, nil, &wire.Target{Issuer: "p/m"}))
-}
-
-// narrate writes a body's events one to a line, and checks that they agree
-// with each other and with the response.
-func narrate(t *testing.T, body io.Reader) string {
-	t.Helper()
-	var out strings.Builder
-	var grown []string
-	done := map[int]*llm.Item{}
-	for event, err := range events(body, nil, &wire.Target{Issuer: "p/m"}) {
-		if failure, ok := errors.AsType[*llm.Error](err); ok {
-			fmt.Fprintf(&out, "error %s code=%q wait=%s: %v\n", failure.Kind, failure.Code, failure.RetryAfter, failure)
-			continue
-		}
-		switch event.Type {
-		case llm.ItemAdded:
-			if event.Index != len(grown) {
-				t.Errorf("item %d was added as %d", len(grown), event.Index)
-			}
-			grown = append(grown, "")
-			fmt.Fprintf(&out, "added %d %s\n", event.Index, event.Item.Type)
-		case llm.ItemDelta:
-			grown[event.Index] += event.Delta
-			fmt.Fprintf(&out, "delta %d %q\n", event.Index, event.Delta)
-		case llm.ItemDone:
-			done[event.Index] = event.Item
-			fmt.Fprintf(&out, "done %d %s\n", event.Index, asJSON(t, event.Item))
-		case llm.Completed:
-			var items []llm.Item
-			for i, text := range grown {
-				if item := done[i]; item != nil {
-					items = append(items, *item)
-					expect(t, item.Text()+item.Arguments, text)
-				}
-			}
-			expect(t, asJSON(t, event.Response.Output), asJSON(t, items))
-			fmt.Fprintf(&out, "completed %s %+v\n", event.Response.Stop, event.Response.Usage)
-		default:
-			t.Fatalf("event %+v, error %v", event, err)
-		}
-	}
-	return out.String()
 }
 
 func asJSON(t *testing.T, value any) string {
@@ -97,53 +53,7 @@ func readFile(t *testing.T, path string) string {
 	return string(data)
 }
 
-func eachTranscript(t *testing.T, test func(t *testing.T, body, wantPath string)) {
-	paths, err := filepath.Glob("testdata/*.sse")
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no transcripts: %v", err)
-	}
-	for _, path := range paths {
-		stem := strings.TrimSuffix(path, ".sse")
-		t.Run(filepath.Base(stem), func(t *testing.T) { test(t, readFile(t, path), stem+".want") })
-	}
-}
-
-// To add a case, save a response body as testdata/NAME.sse, run with -update
-// and read NAME.want.
-func TestTranscripts(t *testing.T) {
-	eachTranscript(t, func(t *testing.T, body, wantPath string) {
-		got := narrate(t, strings.NewReader(body))
-		if *update {
-			if err := os.WriteFile(wantPath, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		expect(t, got, readFile(t, wantPath))
-	})
-}
-
-func cutUp(random *rand.Rand, text string, longest int) []string {
-	var pieces []string
-	for text != "" {
-		n := min(1+random.IntN(longest), len(text))
-		pieces, text = append(pieces, text[:n]), text[n:]
-	}
-	return pieces
-}
-
-func TestReadBoundariesChangeNothing(t *testing.T) {
-	eachTranscript(t, func(t *testing.T, body, wantPath string) {
-		want := readFile(t, wantPath)
-		random := rand.New(rand.NewPCG(1, 2))
-		for longest := 1; longest <= 40; longest++ {
-			var reads []io.Reader
-			for _, piece := range cutUp(random, body, longest) {
-				reads = append(reads, strings.NewReader(piece))
-			}
-			expect(t, narrate(t, io.MultiReader(reads...)), want)
-		}
-	})
-}
+func TestTranscripts(t *testing.T) { codectest.Transcripts(t, wire.Chat, NewDecoder) }
 
 func textChunk(text string) string {
 	return fmt.Sprintf("data: {\"choices\":[{\"delta\":{\"content\":%q}}]}\n\n", text)
@@ -160,7 +70,7 @@ func TestDeltaBoundariesChangeNothing(t *testing.T) {
 		}
 		for range 100 {
 			var body strings.Builder
-			for _, piece := range cutUp(random, text, 6) {
+			for _, piece := range wiretest.CutUp(random, text, 6) {
 				body.WriteString(textChunk(piece))
 			}
 			got, err := decode(strings.NewReader(body.String() + doneEvent))

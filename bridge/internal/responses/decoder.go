@@ -19,11 +19,6 @@ type decoder struct {
 	refused bool
 }
 
-type entry struct {
-	wire.Draft
-	added bool
-}
-
 // NewDecoder returns a decoder whose call ids differ from those in history.
 func NewDecoder(history []llm.Item, target *wire.Target) wire.Decoder {
 	return &decoder{Builder: wire.Builder{Target: target, History: history}, byID: map[string]*entry{}, byIndex: map[int]*entry{}}
@@ -45,8 +40,9 @@ func (d *decoder) Push(data []byte) ([]llm.Event, error) {
 	case "completed", "incomplete", "failed":
 		err = d.end(event.Get("response"), kind)
 	case "output_item.added", "output_item.done":
-		item := event.Get("item")
-		d.applyItem(d.find(event, item.Get("id")), item, kind == "output_item.done")
+		if item := event.Get("item"); item.IsObject() {
+			d.applyItem(d.find(labelsOf(event, item.Get("id")), typeOf(item), kind == "output_item.added"), item, kind == "output_item.done")
+		}
 	default:
 		d.applyDelta(event, kind)
 	}
@@ -73,45 +69,24 @@ func (d *decoder) PushWhole(data []byte) ([]llm.Event, error) {
 	return d.Take()
 }
 
-// find trusts the index over the id, which some gateways change on every event.
-func (d *decoder) find(event, id *wire.Value) *entry {
-	index := event.Get("output_index")
-	e := d.byID[id.Str()]
-	if e == nil && index != nil && (id == nil || event.Get("type").Str() != "response.output_item.added") {
-		e = d.byIndex[index.Int()]
-	}
-	if e == nil {
-		e = &entry{}
-		d.entries = append(d.entries, e)
-		d.Size += wire.Overhead
-	}
-	if index != nil {
-		d.byIndex[index.Int()] = e
-	}
-	if name := id.Str(); name != "" && d.byID[name] == nil {
-		d.byID[name] = e
-		d.Size += len(name)
-	}
-	return e
-}
-
 func (d *decoder) applyDelta(event *wire.Value, kind string) {
-	item := llm.Item{Type: llm.Reasoning}
+	kindOfItem := llm.Reasoning
+	find := func(kind llm.ItemType) *entry { return d.find(labelsOf(event, event.Get("item_id")), kind, false) }
 	var form wire.ReasoningForm
 	switch kind {
 	case "output_text.delta", "refusal.delta":
-		item, d.refused = llm.Item{Type: llm.Message, Role: llm.Assistant}, d.refused || kind == "refusal.delta"
+		kindOfItem, d.refused = llm.Message, d.refused || kind == "refusal.delta"
 	case "function_call_arguments.delta", "custom_tool_call_input.delta":
-		item = llm.Item{Type: llm.FunctionCall}
+		kindOfItem = llm.FunctionCall
 	case "function_call_arguments.done", "custom_tool_call_input.done":
-		d.fill(d.find(event, event.Get("item_id")), event.Get("arguments").Source()+event.Get("input").Str())
+		d.fill(find(llm.FunctionCall), event.Get("arguments").Source()+event.Get("input").Str())
 		return
 	case "reasoning_text.delta":
 		form = wire.InReasoningText
 	case "reasoning_summary_text.delta":
 		form = wire.InSummary
 	case "reasoning_summary_part.added":
-		if e := d.find(event, event.Get("item_id")); e.Text.Len() > 0 && e.State.Form == wire.InSummary {
+		if e := find(llm.Reasoning); e.Text.Len() > 0 && e.State.Form == wire.InSummary {
 			d.grow(e, "\n\n")
 		}
 		return
@@ -121,10 +96,7 @@ func (d *decoder) applyDelta(event *wire.Value, kind string) {
 	default:
 		return
 	}
-	e := d.find(event, event.Get("item_id"))
-	if e.Item.Type == "" {
-		e.Item = item
-	}
+	e := find(kindOfItem)
 	// Of a summary and the reasoning itself, the first to come is kept.
 	if e.State.Form = cmp.Or(e.State.Form, form); form == "" || e.State.Form == form {
 		d.grow(e, event.Get("delta").Str())
@@ -159,24 +131,29 @@ func (d *decoder) fill(e *entry, text string) {
 }
 
 func (d *decoder) applyItem(e *entry, v *wire.Value, done bool) {
-	if !v.IsObject() {
-		return
-	}
-	item := llm.Item{Type: llm.Reasoning}
-	if kind := v.Get("type").Str(); kind != "reasoning" {
-		item = readItem(v, kind)
-	} else if done {
+	item := llm.Item{Type: e.Item.Type}
+	switch {
+	case item.Type == llm.Hosted:
+		item.Native = wire.ReadOther(v, wire.Responses)
+	case item.Type == llm.FunctionCall:
+		item = readItem(v, v.Get("type").Str())
+		e.callID = cmp.Or(e.callID, item.CallID)
+	case item.Type == llm.Message:
+		v.Skip("type", "role", "id", "status")
+		item.Role, item.Content = llm.Assistant, wire.ReadParts(v.Get("content"), d.readPart)
+		item.Native = v.Rest(wire.Responses)
+	case done:
 		var form wire.ReasoningForm
 		item.Content, form = readThought(v)
 		e.State.Form, e.State.Signature = cmp.Or(e.State.Form, form), v.Get("encrypted_content").Str()
+		if e.State.Signature != "" { // The item can then go back without having been stored.
+			e.State.CallID = v.Get("id").Str()
+		}
 	}
-	if item.Type == llm.FunctionCallOutput {
-		item = llm.Item{Type: llm.Hosted, Native: v.Whole(wire.Responses)}
-	}
-	d.Size += wire.Size(&llm.Request{Input: []llm.Item{{Name: item.Name, CallID: item.CallID, Native: item.Native}}}) + len(e.State.Signature)
+	d.Size += wire.Size(&llm.Request{Input: []llm.Item{{Name: item.Name, CallID: item.CallID, Native: item.Native}}}) + len(e.State.Signature) + len(e.State.CallID)
 	text := item.Text() + item.Arguments
 	if e.Item.Native = item.Native; !e.added {
-		item.Content, item.Arguments = nil, ""
+		item.Content, item.Arguments, item.CallID = nil, "", e.callID
 		e.Item = item
 	}
 	if !done {
@@ -184,13 +161,45 @@ func (d *decoder) applyItem(e *entry, v *wire.Value, done bool) {
 		return
 	}
 	d.fill(e, text)
-	if e.added || item.Type == llm.Hosted || e.State.Signature != "" {
+	if e.finished = true; e.added || item.Type == llm.Hosted || e.State.Signature != "" {
 		d.announce(e)
 		d.Complete(&e.Draft)
 	}
 }
 
-// end takes the reply's last word on itself. Its output counts only if no item was streamed.
+func (d *decoder) readPart(v *wire.Value) llm.Part {
+	d.refused = d.refused || v.Get("type").Str() == "refusal"
+	return readPart(v)
+}
+
+// catchUp takes from the whole output what the events left out: the end of an
+// item, or every item of a type.
+func (d *decoder) catchUp(output *wire.Value) {
+	streamed, calls := map[llm.ItemType][]*entry{}, map[string]*entry{}
+	for _, e := range d.entries {
+		streamed[e.Item.Type], calls[e.callID] = append(streamed[e.Item.Type], e), e
+	}
+	seen := map[llm.ItemType]int{}
+	for v := range output.All {
+		kind := typeOf(v)
+		var e *entry
+		switch id := v.Get("call_id").Str(); {
+		case len(streamed[kind]) == 0:
+			e = d.newEntry(kind)
+		case id != "" && calls[id] != nil && kind == llm.FunctionCall:
+			e = calls[id]
+		case seen[kind] < len(streamed[kind]):
+			e = streamed[kind][seen[kind]]
+		case kind == llm.FunctionCall:
+			e = d.newEntry(kind)
+		}
+		if seen[kind]++; e != nil && !e.finished {
+			d.applyItem(e, v, true)
+		}
+	}
+}
+
+// end takes the reply's last word on itself.
 func (d *decoder) end(response *wire.Value, status string) error {
 	if status != "failed" {
 		status = cmp.Or(response.Get("status").Str(), status)
@@ -198,11 +207,7 @@ func (d *decoder) end(response *wire.Value, status string) error {
 	if failure := response.Get("error").Raw(); wire.IsError(failure) {
 		return wire.DecodeError(0, wire.Append(nil, object{"error", failure}), d.Target)
 	}
-	if len(d.entries) == 0 {
-		for item := range response.Get("output").All {
-			d.applyItem(d.find(nil, nil), item, true)
-		}
-	}
+	d.catchUp(response.Get("output"))
 	usage, input := response.Get("usage"), response.Get("usage").Get("input_tokens_details")
 	d.Usage = llm.Usage{
 		InputTokens: usage.Get("input_tokens").Int(), CachedTokens: input.Get("cached_tokens").Int(), CacheWriteTokens: input.Get("cache_write_tokens").Int(),

@@ -123,6 +123,9 @@ func (r *replier) readInput(v *wire.Value) {
 		item := wire.ReadToken(v.Get("encrypted_content").Str())
 		item.Content, _ = readThought(v)
 		in.Input = append(in.Input, item)
+	case kind == "function_call" || kind == "custom_tool_call":
+		wire.ReadName(v, v)
+		fallthrough
 	default:
 		in.Input = append(in.Input, readItem(v, kind))
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/ralphflow/ralphflow/llm"
 )
 
-// readItem reads any item but reasoning, of a request or of a reply.
+// readItem reads any item but reasoning.
 func readItem(v *wire.Value, kind string) (item llm.Item) {
 	switch kind {
 	case "message":

@@ -182,7 +182,8 @@ func encodeReasoning(item *llm.Item, target *wire.Target) object {
 		return nil
 	}
 	return object{
-		"type", "reasoning", "summary", text(wire.InSummary), "content", wire.If(len(content) > 0, content), "encrypted_content", wire.Opt(own.Signature),
+		"type", "reasoning", "id", wire.Opt(own.CallID), "summary", text(wire.InSummary),
+		"content", wire.If(len(content) > 0, content), "encrypted_content", wire.Opt(own.Signature),
 	}
 }
 

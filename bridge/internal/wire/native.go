@@ -36,12 +36,17 @@ func (v *Value) unread(prefix string, found func(string, *Value)) {
 	for i := range v.children {
 		switch member := &v.children[i]; {
 		case !member.read && member.raw[0] != 'n':
-			found(prefix+string(member.key), member)
+			found(prefix+member.pathName(), member)
 		case member.opened && member.hasUnread():
 			member.unread(prefix+string(member.key)+".", found)
 		}
 	}
 }
+
+// ownDot stands for a dot that is part of a member's name: U+2024, which looks the same in a log.
+const ownDot = "\u2024"
+
+func (v *Value) pathName() string { return strings.ReplaceAll(string(v.key), ".", ownDot) }
 
 func (v *Value) hasUnread() bool {
 	return slices.ContainsFunc(v.children, func(member Value) bool { return !member.read || member.opened })
@@ -50,8 +55,8 @@ func (v *Value) hasUnread() bool {
 // Whole returns all of an object whose type the vocabulary lacks.
 func (v *Value) Whole(protocol string) *llm.Native {
 	native := &llm.Native{Protocol: protocol, Fields: map[string]json.RawMessage{}}
-	for key, member := range v.Members {
-		native.Fields[key] = member.Raw()
+	for _, member := range v.Members {
+		native.Fields[member.pathName()] = member.Raw()
 	}
 	return native
 }
@@ -78,39 +83,36 @@ func (o Object) With(native *llm.Native) Object {
 	if native == nil {
 		return o
 	}
-	known := len(o)
-	for _, key := range slices.Sorted(maps.Keys(native.Fields)) {
-		o = o.merge(known, key, native.Fields[key])
-	}
-	return o
+	return o.merge(slices.Sorted(maps.Keys(native.Fields)), 0, native.Fields)
 }
 
-// merge looks for key in the first known entries. A member of an object that
-// was left out is left out with it.
-func (o Object) merge(known int, key string, value json.RawMessage) Object {
-	parent, rest, nested := strings.Cut(key, ".")
-	for i := 0; i < known; i += 2 {
-		if o[i] != parent {
-			continue
+// merge adds the fields with the given sorted names, whose first skip bytes lead
+// to o. A member of an object that was left out is left out with it.
+func (o Object) merge(names []string, skip int, fields map[string]json.RawMessage) Object {
+	known := len(o)
+	for len(names) > 0 {
+		key, _, nested := strings.Cut(names[0][skip:], ".")
+		n, at := 1, 1
+		for nested && n < len(names) && strings.HasPrefix(names[n], names[0][:skip+len(key)+1]) {
+			n++
 		}
-		switch inner := o[i+1].(type) {
-		case Object:
-			if nested {
-				o[i+1] = inner.merge(len(inner), rest, value)
-			}
-		case Group:
-			if nested {
-				o[i+1] = Group(Object(inner).merge(len(inner), rest, value))
-			}
-		default:
-			if !nested && absent(inner) {
-				o[i+1] = value
-			}
+		for at < known && o[at-1] != key {
+			at += 2
 		}
-		return o
+		switch {
+		case nested && at < known:
+			if inner, ok := o[at].(Object); ok && inner != nil {
+				o[at] = inner.merge(names[:n], skip+len(key)+1, fields)
+			} else if inner, ok := o[at].(Group); ok {
+				o[at] = Group(Object(inner).merge(names[:n], skip+len(key)+1, fields))
+			}
+		case nested:
+		case at > known:
+			o = append(o, strings.ReplaceAll(key, ownDot, "."), fields[names[0]])
+		case absent(o[at]):
+			o[at] = fields[names[0]]
+		}
+		names = names[n:]
 	}
-	if nested {
-		return o
-	}
-	return append(o, key, value)
+	return o
 }

@@ -121,8 +121,9 @@ const BlankReasoning = " "
 type State struct {
 	Form    ReasoningForm     `json:"form,omitempty"`
 	Details []json.RawMessage `json:"reasoning_details,omitempty"`
-	CallID  string            `json:"id,omitempty"`
-	Extra   json.RawMessage   `json:"extra_content,omitempty"`
+	// CallID is the provider's own id for a call, or for encrypted reasoning.
+	CallID string          `json:"id,omitempty"`
+	Extra  json.RawMessage `json:"extra_content,omitempty"`
 	// Signature is also the encrypted or redacted form of the reasoning.
 	Signature string `json:"signature,omitempty"`
 }
