@@ -14,6 +14,7 @@ test:
 e2e:
     go test -tags e2e ./test/e2e ./internal/proc
     go test -tags e2e -run Sandbox ./test/cli
+    go test -C test/conformance -tags e2e ./...
     go test -tags e2e ./test/agents
 
 # Kill runs at random moments, and resume each
@@ -24,6 +25,8 @@ crash kills="200":
 lint:
     go vet -tags e2e,live ./...
     golangci-lint run
+    go vet -C test/conformance -tags e2e ./...
+    cd test/conformance && golangci-lint run
 
 # Run everything that CI runs
 ci:
@@ -33,10 +36,13 @@ ci:
 bench:
     CGO_ENABLED=0 go test -run '^$' -bench . -benchtime 1x -timeout 30m ./test/bench
 
-# Fuzz the workflow parser and the tag reader
+# Fuzz the workflow parser, the tag reader and the bridge's decoders
 fuzz time="3m":
     go test -run '^$' -fuzz . -fuzztime {{time}} ./workflow
     go test -run '^$' -fuzz . -fuzztime {{time}} ./internal/phase
+    go test -run '^$' -fuzz FuzzRequest -fuzztime {{time}} -fuzzminimizetime 5x ./bridge
+    go test -run '^$' -fuzz FuzzReply -fuzztime {{time}} -fuzzminimizetime 5x ./bridge
+    go test -run '^$' -fuzz . -fuzztime {{time}} ./bridge/internal/wire
 
 # Run tdd, loop and Claude Code against llama-server, with a GGUF file or a downloaded small model
 live *gguf:

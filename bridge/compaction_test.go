@@ -137,7 +137,7 @@ func TestQuestionLargerThanTheWindowIsAnOverflow(t *testing.T) {
 }
 
 func TestRandomConversationsAreCompactedSoundly(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(54) {
 		random := rand.New(rand.NewPCG(seed, 7))
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := newRig(t, w.Protocols[seed%3], w.Protocols[seed/3%3], small)

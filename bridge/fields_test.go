@@ -119,6 +119,16 @@ func TestSamplingAndStopsAreCarriedOrLogged(t *testing.T) {
 	})
 }
 
+func TestOnlyOlderClaudeModelsGetATemperature(t *testing.T) {
+	pairs(t, "", w.Messages, func(r *rig) {
+		r.ask(`"model":"claude-sonnet-4-6","temperature":0.5`, hi)
+		r.holds(r.sent(), `"temperature":0.5`)
+		r.ask(`"model":"claude-opus-5-6","temperature":0.5`, hi)
+		r.holds(r.sent(), "!temperature")
+		r.holds(r.log.String(), "temperature and top_p")
+	})
+}
+
 func TestContentThatAProviderLacksIsNotedAndLogged(t *testing.T) {
 	allPairs(t, func(r *rig) {
 		r.ask(strings.Replace(r.showImage(), r.image(), `{"type":"hologram","data":"BBBB"}`, 1))

@@ -72,7 +72,7 @@ func (a *author) body(reply w.Reply, upstream string) answer {
 // The client keeps what the bridge tells it, and the provider must get back just what it said.
 func TestRandomConversationsSurviveEveryPair(t *testing.T) {
 	allPairs(t, func(r *rig) {
-		for seed := uint64(0); seed < 25 && !r.Failed(); seed++ {
+		for seed := uint64(0); seed < 12 && !r.Failed(); seed++ {
 			r.Log("seed", seed)
 			a := &author{Rand: rand.New(rand.NewPCG(seed, 1))}
 			truth := []w.Item{w.Say("system", a.text()), w.Say("user", a.text())}

@@ -98,6 +98,13 @@ func TestThinkingBudgetStaysBelowTheCap(t *testing.T) {
 	}, model("m", bridge.Model{Model: "claude-haiku-4-5"}))
 }
 
+func TestBudgetBecomesAnEffortForModelsThatRefuseOne(t *testing.T) {
+	pairs(t, w.Messages, w.Messages, func(r *rig) {
+		r.ask(`"model":"claude-opus-4-7","thinking":{"type":"enabled","budget_tokens":2000}`, hi)
+		r.holds(r.sent(), `"thinking":{"type":"adaptive"}`, `"effort":"low"`)
+	})
+}
+
 func TestThinkingSwitchIsChosenByProvider(t *testing.T) {
 	for name, want := range map[string]string{
 		"qwen": `"enable_thinking":true`, "deepseek": `"thinking":{"type":"enabled"}`,

@@ -35,6 +35,10 @@ func TestFreeformToolWorksThroughAFunction(t *testing.T) {
 		r.holds(r.sent(), "start: X", by(r.upstream, `"required":["input"]`, `"type":"custom"`, `"required":["input"]`))
 		r.ask(tools, hi, custom, outA)
 		r.equal(w.Outline(r.seen()), w.Outline([]w.Item{hi, made, outA}))
+		if r.client == w.Chat {
+			r.ask(tools, hi, w.Call("a", "apply_patch", patch), outA)
+			r.equal(w.Outline(r.seen()), w.Outline([]w.Item{hi, made, outA}))
+		}
 	})
 }
 

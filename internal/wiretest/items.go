@@ -42,7 +42,7 @@ func chatMessage(items []Item) Object {
 
 func readChatCall(call Doc) Item {
 	it := Call(call.Str("id"), call.Str("function.name"), call.Str("function.arguments"))
-	if call.Str("type") == "custom" {
+	if call.Str("custom.name") != "" {
 		it = Item{Kind: "custom", ID: it.ID, Name: call.Str("custom.name"), Text: call.Str("custom.input")}
 	}
 	it.Signature = call.Str("extra_content.google.thought_signature")

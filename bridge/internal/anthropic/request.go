@@ -22,6 +22,13 @@ const (
 // budgetModels are the Claude models from before adaptive thinking.
 var budgetModels = regexp.MustCompile(`claude-(3|[a-z]+-4(-[015])?(-\d{8})?$)`)
 
+// tunableModels are the Claude models that still take a temperature, top_p or a thinking budget.
+var tunableModels = regexp.MustCompile(`claude-(3|[a-z]+-4([-.][0156])?(-\d{8})?$)`)
+
+func isUntunable(target *wire.Target) bool {
+	return target.IsModel("claude") && !target.Imitation && !tunableModels.MatchString(target.Model)
+}
+
 // EncodeRequest returns the body of a streaming request.
 func EncodeRequest(req *llm.Request, target *wire.Target) ([]byte, error) {
 	turns, err := wire.Arrange(req)
@@ -76,6 +83,8 @@ func encodeThinking(req *llm.Request, limit int, target *wire.Target) (thinking 
 	switch {
 	case adaptive && asked.Budget == 0:
 		return object{"type", "adaptive"}, effort
+	case isUntunable(target):
+		return object{"type", "adaptive"}, cmp.Or(effort, wire.CommonEffort(asked))
 	case limit <= minBudget:
 		target.Drop("thinking, for which the output cap has no room")
 		return nil, effort
@@ -89,7 +98,12 @@ func encodeThinking(req *llm.Request, limit int, target *wire.Target) (thinking 
 
 func encodeSampling(req *llm.Request, thinks bool, target *wire.Target) (temperature, topP *float64) {
 	switch {
-	case target.Client == wire.Anthropic || req.Temperature == nil && req.TopP == nil:
+	case req.Temperature == nil && req.TopP == nil:
+		return nil, nil
+	case isUntunable(target):
+		target.Drop("temperature and top_p")
+		return nil, nil
+	case target.Client == wire.Anthropic:
 		return req.Temperature, req.TopP
 	case thinks:
 		target.Drop("temperature and top_p, which cannot go with thinking")

@@ -32,10 +32,26 @@ func DecodeRequest(body *wire.Value) *wire.Incoming {
 		in.Input = appendMessage(in.Input, message)
 	}
 	in.Input = wire.WithoutCarriers(in.Input)
+	markFreeformCalls(&in.Request)
 	refuseWhatRepliesLack(body)
 	in.Reply = &replier{in: in, created: int(time.Now().Unix()), wantsUsage: body.Get("stream_options").Get("include_usage").Bool(false)}
 	in.Native = body.Rest(wire.Chat)
 	return in
+}
+
+// markFreeformCalls finds the calls of custom tools that were streamed as functions.
+func markFreeformCalls(req *llm.Request) {
+	freeform := map[string]bool{}
+	for _, tool := range req.Tools {
+		if tool.Freeform {
+			freeform[tool.Name] = true
+		}
+	}
+	for i := range req.Input {
+		if call := &req.Input[i]; freeform[call.Name] {
+			call.Freeform = true
+		}
+	}
 }
 
 func refuseWhatRepliesLack(body *wire.Value) {

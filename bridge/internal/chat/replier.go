@@ -60,7 +60,10 @@ func (r *replier) Delta(text string) {
 func (r *replier) Close(item *llm.Item) {
 	if item.Freeform {
 		r.calls++
-		r.sendCall(encodeCall(item))
+		// A chunk's calls can only be functions, and the SDKs lose any other kind.
+		call := *item
+		call.Freeform = false
+		r.sendCall(append(encodeCall(&call), "custom", object{"name", call.Name, "input", call.Arguments}))
 	} else if detail := r.encodeDetail(item); detail != nil {
 		r.send(object{"reasoning_details", []object{detail}}, "")
 	}
