@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/compact"
 	"github.com/ralphflow/ralphflow/llm"
@@ -59,12 +60,12 @@ func (s *service) summarise(ctx context.Context, to destination, prose string, l
 	if summary, ok := s.summaries.get(string(sum[:])); ok {
 		return summary
 	}
-	var summary string
+	var text strings.Builder
 	x := s.newExchange(func(event llm.Event) bool {
 		if event.Type == llm.Completed {
 			for _, item := range event.Response.Output {
 				if item.Type == llm.Message {
-					summary += item.Text()
+					text.WriteString(item.Text())
 				}
 			}
 		}
@@ -76,6 +77,7 @@ func (s *service) summarise(ctx context.Context, to destination, prose string, l
 		s.logger.Warn("no summary: keeping excerpts", "error", err.Error())
 		return ""
 	}
+	summary := text.String()
 	s.summaries.add(string(sum[:]), summary, len(summary))
 	return summary
 }

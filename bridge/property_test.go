@@ -22,11 +22,11 @@ type author struct {
 var awkward = []string{"a", "word", " ", "\n", "\n\n", "\r", `"`, `\`, `\n`, "é", "😀", "\u2028", "\x01", "<think>", "data: [DONE]", "{", "}", "null"}
 
 func (a *author) text() string {
-	text := "x"
+	pieces := []string{"x"}
 	for range a.IntN(12) {
-		text += awkward[a.IntN(len(awkward))]
+		pieces = append(pieces, awkward[a.IntN(len(awkward))])
 	}
-	return text
+	return strings.Join(pieces, "")
 }
 
 func (a *author) split(text string) (pieces []string) {

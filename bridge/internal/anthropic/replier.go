@@ -146,7 +146,7 @@ func encodeUsage(u llm.Usage) object {
 }
 
 // EncodeError returns the status and body by which a client is told of a failure.
-func EncodeError(failure *llm.Error) (int, object) {
+func EncodeError(failure *llm.Error) (int, wire.Object) {
 	const tooLong = "prompt is too long" // Claude Code compacts on these words.
 	status, message := wire.Status(failure), failure.Error()
 	switch {
@@ -159,7 +159,7 @@ func EncodeError(failure *llm.Error) (int, object) {
 }
 
 // ErrorBody names an error after its status.
-func ErrorBody(status int, message string) object {
+func ErrorBody(status int, message string) wire.Object {
 	const statusOverloaded = 529
 	kind := map[int]string{
 		http.StatusUnauthorized: "authentication_error", http.StatusPaymentRequired: "billing_error", http.StatusForbidden: "permission_error",
