@@ -118,13 +118,14 @@ func protocolOf(r *http.Request) *protocol {
 }
 
 func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
-	body, release, ok := h.readBody(w, r)
-	defer release()
-	if !ok {
+	received := body{inFlight: &h.inFlight}
+	defer received.release()
+	if !received.read(w, r) {
 		return
 	}
 	s := &service{Handler: h, bridge: h.bridge.Load(), protocol: protocolOf(r), request: r}
-	if err := s.decode(body); err != nil {
+	err := s.decode(received.data)
+	if received.recycle(); err != nil {
 		err.Message = s.bridge.withoutKeys(err.Message)
 		h.options.Logger.Warn("refused", "protocol", s.protocol.name, "error", err.Message)
 		s.protocol.writeFailure(w, err)

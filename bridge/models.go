@@ -29,9 +29,15 @@ func (b *Bridge) ListModels(ctx context.Context, provider string) ([]string, err
 	if err := u.checkKey(); err != nil {
 		return nil, err
 	}
-	list, err := u.listModels(ctx)
+	lister := *u
+	lister.endpoint = new(*u.endpoint)
+	lister.endpoint.Path = strings.TrimSuffix(u.endpoint.Path, u.protocol.route) + "/models"
+	if u.host == "anthropic" {
+		lister.endpoint.RawQuery = "limit=1000"
+	}
+	list, err := lister.listModels(ctx)
 	if err != nil {
-		return nil, u.explain(err)
+		return nil, lister.explain(err)
 	}
 	ids := make([]string, len(list.Data))
 	for i, model := range list.Data {
@@ -48,12 +54,7 @@ type modelList struct {
 func (u *upstream) listModels(ctx context.Context) (list modelList, err error) {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	address := *u.endpoint
-	address.Path = strings.TrimSuffix(address.Path, u.protocol.route) + "/models"
-	if u.host == "anthropic" {
-		address.RawQuery = "limit=1000"
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.endpoint.String(), nil)
 	if err != nil {
 		return list, err
 	}

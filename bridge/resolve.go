@@ -65,15 +65,22 @@ func (b *Bridge) route(name string) (Model, *upstream, *llm.Error) {
 const longContextSuffix = "[1m]"
 
 func (b *Bridge) plainName(name string) string {
-	return strings.TrimSuffix(cmp.Or(name, b.defaultModel), longContextSuffix)
+	name = cmp.Or(name, b.defaultModel)
+	if _, mapped := b.models[name]; mapped {
+		return name
+	}
+	return strings.TrimSuffix(name, longContextSuffix)
 }
 
 func (b *Bridge) entry(name string) (Model, bool) {
 	if model, mapped := b.models[name]; mapped {
 		return model, true
 	}
+	// A catch-all must not take a fallback or a rule's model for a client's name.
+	provider, _, qualified := strings.Cut(name, "/")
+	qualified = qualified && b.upstream(provider) != nil
 	for _, pattern := range b.patterns {
-		if matches(pattern, name) {
+		if matches(pattern, name) && (!qualified || strings.Contains(pattern, "/")) {
 			return b.models[pattern], true
 		}
 	}

@@ -46,6 +46,20 @@ func TestExactNameWinsAndThenTheLongestGlob(t *testing.T) {
 	r.equal(r.sentModels(), "short long exact other")
 }
 
+func TestCatchAllLeavesAProvidersOwnNamesAlone(t *testing.T) {
+	r := newRig(t, w.Chat, w.Chat, model("*", bridge.Model{Model: "any"}), model("p/big*", bridge.Model{Model: "mapped"}), model("x[1m]", bridge.Model{Model: "long"}))
+	for _, name := range []string{"org/name", "p/own", "p/bigger", "x[1m]"} {
+		r.ask(`"model":"`+name+`"`, hi)
+	}
+	r.equal(r.sentModels(), "any own mapped long")
+}
+
+func TestReplyToNoNameNamesTheDefaultModel(t *testing.T) {
+	pairs(t, "", w.Chat, func(r *rig) {
+		r.equal(r.ask(`"model":""`, hi).Model, "p/real")
+	}, func(c *bridge.Config) { c.DefaultModel = "m" })
+}
+
 func TestFirstRuleThatFitsChoosesTheModel(t *testing.T) {
 	pairs(t, "", w.Chat, func(r *rig) {
 		r.ask(r.showImage() + "," + r.tools("{}", "f", "g"))

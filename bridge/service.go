@@ -35,6 +35,9 @@ func (s *service) decode(body []byte) *llm.Error {
 	}
 	s.in = s.protocol.decodeRequest(root)
 	s.logger = s.options.Logger.With("request", s.in.ID)
+	if id := s.request.Header.Get(requestIDHeader); id != "" {
+		s.logger = s.logger.With("request_id", s.shown(id))
+	}
 	s.trace("received", body)
 	if err := root.Err(); err != nil {
 		return refusal(llm.InvalidRequest, "%v", err)
@@ -78,7 +81,11 @@ func (s *service) answer(ctx context.Context, w http.ResponseWriter) {
 			return out.push(event)
 		}
 	}
-	err := x.run(ctx, s.bridge.choose(&s.in.Request), &s.in.Request)
+	name := s.bridge.choose(&s.in.Request)
+	if model, _, refused := s.bridge.route(name); s.in.Model == "" && refused == nil {
+		s.in.Model = model.Provider + "/" + model.Model // A reply has to name one.
+	}
+	err := x.run(ctx, name, &s.in.Request)
 	if out != nil {
 		err = cmp.Or(err, out.err)
 	}

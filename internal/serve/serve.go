@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,9 @@ const (
 	readTimeout    = 2 * time.Minute
 	idleTimeout    = 2 * time.Minute
 	maxHeaderBytes = 64 << 10
+	// ballast is never touched, so it takes no memory itself. It keeps the garbage
+	// collector, which goes by the size of the heap, from running in every request.
+	ballast = 12 << 20
 	// shutdownGrace is how long replies that are under way get to finish.
 	shutdownGrace = 30 * time.Second
 )
@@ -90,6 +94,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		Handler: s.routes(), ErrorLog: slog.NewLogLogger(s.Logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 	}
+	defer runtime.KeepAlive(make([]byte, ballast))
 	s.warnOf(s.setup.Load())
 	defer s.ruflo.Close()
 	var helpers sync.WaitGroup

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"cmp"
-	"encoding/json"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
@@ -34,7 +33,7 @@ func (a *Assembler) Push(data []byte) ([]llm.Event, error) {
 		return nil, nil
 	}
 	var c chunk
-	if err := json.Unmarshal(data, &c); err != nil || c.failed() {
+	if err := c.read(data); err != nil || c.failed() {
 		return nil, wire.DecodeError(0, data, a.Target)
 	}
 	return a.apply(&c)
@@ -43,7 +42,7 @@ func (a *Assembler) Push(data []byte) ([]llm.Event, error) {
 // PushWhole implements wire.Decoder.
 func (a *Assembler) PushWhole(data []byte) ([]llm.Event, error) {
 	var c chunk
-	if err := json.Unmarshal(data, &c); err != nil || c.failed() || c.Choices[0].Message == nil {
+	if err := c.read(data); err != nil || c.failed() || c.Choices[0].Message == nil {
 		return nil, wire.DecodeError(0, data, a.Target)
 	}
 	message := c.Choices[0].Message

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 
+	fastjson "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/sashabaranov/go-openai"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
@@ -22,6 +25,13 @@ type chunk struct {
 	Error    json.RawMessage `json:"error"`
 	BaseResp wire.BaseResp   `json:"base_resp"`
 }
+
+// lenient reads as encoding/json does where servers need it, and is faster.
+var lenient = fastjson.JoinOptions(
+	jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsonv1.UnmarshalArrayFromAnyLength(true),
+)
+
+func (c *chunk) read(data []byte) error { return fastjson.Unmarshal(data, c, lenient) }
 
 type choice struct {
 	Delta        *delta              `json:"delta"`
