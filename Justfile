@@ -32,9 +32,10 @@ lint:
 ci:
     .ci/run
 
-# Measure the figures in docs/performance.md
-bench:
-    CGO_ENABLED=0 go test -run '^$' -bench . -benchtime 1x -timeout 30m ./test/bench
+# Measure the figures in docs/performance.md; its method has the flags for a peer
+bench *flags:
+    CGO_ENABLED=0 go test -run '^$' -bench . -benchtime 1x -timeout 30m ./test/bench {{flags}}
+    go test -run '^$' -bench . ./bridge
 
 # Fuzz the workflow parser, the tag reader and the bridge's decoders
 fuzz time="3m":

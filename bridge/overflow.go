@@ -51,6 +51,9 @@ func (s *service) fit(ctx context.Context, req *llm.Request, to destination, ove
 	}
 	// Some providers refuse a request whose cap would not fit beside its input.
 	fitted.MaxOutputTokens = min(asked, max(window-tokens*4/3, (window-tokens)/2, 1))
+	if fitted.MaxOutputTokens < asked {
+		s.dropped(to.Provider, "the output cap, which is lowered to fit the context window")
+	}
 	return &fitted, nil
 }
 

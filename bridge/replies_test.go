@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"encoding/json"
 	"errors"
 	"net/http"
 	"os"
@@ -38,15 +39,20 @@ func (r *rig) agreesWith(narration string) {
 	got := r.post("", hi)
 	reply, err := w.ReadReply(r.client, got.Body.String())
 	want, stop := map[string]string{}, ""
+	var broken bool
 	for line := range strings.Lines(narration) {
 		switch words := strings.SplitN(line, " ", 3); words[0] {
 		case "done":
 			item := w.Parse(words[2])
 			kind := map[string]string{"message": "text", "reasoning": "thought", "function_call": "call"}[item.Str("type")]
+			broken = broken || kind == "call" && !json.Valid([]byte(item.Str("arguments")))
 			want[kind] += item.Str("name") + item.Str("content.0.text")
 		case "completed":
 			stop = map[string]string{"end": "end", "tool_call": "calls", "max_output_tokens": "length", "content_filter": "refusal"}[words[1]]
 		}
+	}
+	if broken && r.stream && r.client == w.Protocols[2] {
+		stop = "" // Such a client would run what it could make out of the call.
 	}
 	if stop == "" && errors.Is(err, w.ErrReported) && (r.stream || got.Code >= 400) {
 		return

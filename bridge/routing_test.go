@@ -60,6 +60,21 @@ func TestReplyToNoNameNamesTheDefaultModel(t *testing.T) {
 	}, func(c *bridge.Config) { c.DefaultModel = "m" })
 }
 
+func TestConversationIsNamedByAHeaderOrTheCacheKey(t *testing.T) {
+	r := newRig(t, w.Responses, w.Chat)
+	request := r.request(`"prompt_cache_key":"k"`, hi)
+	request.Header.Set("Session-Id", "s")
+	r.do(request)
+	r.ask(`"prompt_cache_key":"k"`, hi)
+	r.equal(r.calls[0].Conversation+r.calls[1].Conversation, "sk")
+}
+
+func TestChangedValuesAreLogged(t *testing.T) {
+	r := newRig(t, w.Chat, w.Protocols[2], model("m", bridge.Model{MaxOutputTokens: 50}))
+	r.ask(`"temperature":1.7,"max_tokens":99`, hi)
+	r.holds(r.log.String(), "a temperature above 1", "the output cap")
+}
+
 func TestFirstRuleThatFitsChoosesTheModel(t *testing.T) {
 	pairs(t, "", w.Chat, func(r *rig) {
 		r.ask(r.showImage() + "," + r.tools("{}", "f", "g"))

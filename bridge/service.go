@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -16,7 +17,7 @@ import (
 )
 
 // conversationHeaders are where Codex, Claude Code and OpenCode name a conversation.
-var conversationHeaders = []string{"Session-Id", "Session_id", "X-Claude-Code-Session-Id", "X-Session-Id"}
+var conversationHeaders = []string{"Session-Id", "Session_id", "X-Claude-Code-Session-Id", "X-Session-Id", "X-Session-Affinity"}
 
 // service is the serving of one client's request.
 type service struct {
@@ -73,7 +74,7 @@ func (s *service) answer(ctx context.Context, w http.ResponseWriter) {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithCancel(ctx)
 		defer cancel()
-		out = newStreamWriter(w, s.in, cancel)
+		out = newStreamWriter(w, s.in, s.protocol.name, cancel)
 		defer out.close()
 		x.quiet, x.accepted, x.waiting = false, out.keepAlive, out.flush
 		x.emit = func(event llm.Event) bool {
@@ -144,6 +145,7 @@ func (s *service) record(to destination, usage llm.Usage, took time.Duration, er
 	for _, name := range conversationHeaders {
 		call.Conversation = cmp.Or(call.Conversation, clip.Line(s.request.Header.Get(name), maxCode))
 	}
+	call.Conversation = cmp.Or(call.Conversation, s.cacheKey())
 	if err == nil {
 		s.logger.Info("answered", "protocol", call.Protocol, "requested", call.Requested, "model", call.Provider+"/"+call.Model,
 			"input_tokens", usage.InputTokens, "cached_tokens", usage.CachedTokens, "output_tokens", usage.OutputTokens, "duration_ms", took.Milliseconds())
@@ -151,6 +153,15 @@ func (s *service) record(to destination, usage llm.Usage, took time.Duration, er
 	if s.options.Record != nil {
 		s.options.Record(call)
 	}
+}
+
+// cacheKey is OpenAI's field for requests that belong together.
+func (s *service) cacheKey() string {
+	var key string
+	if s.in.Native != nil {
+		_ = json.Unmarshal(s.in.Native.Fields["prompt_cache_key"], &key) // Anything but a string names nothing.
+	}
+	return s.shown(key)
 }
 
 func (s *service) trace(stage string, body []byte) {

@@ -36,8 +36,8 @@ type streamWriter struct {
 	silent bool
 }
 
-func newStreamWriter(w http.ResponseWriter, in *wire.Incoming, abandon func()) *streamWriter {
-	return &streamWriter{w: w, in: in, abandon: abandon, relay: wire.Relay{Replier: in.Reply}}
+func newStreamWriter(w http.ResponseWriter, in *wire.Incoming, client string, abandon func()) *streamWriter {
+	return &streamWriter{w: w, in: in, abandon: abandon, relay: wire.Relay{Replier: in.Reply, ObjectsOnly: client == wire.Anthropic}}
 }
 
 // keepAlive starts the pings.

@@ -20,6 +20,7 @@ import (
 
 func (a *app) doctorCommand() *cobra.Command {
 	var online bool
+	var file string
 	cmd := &cobra.Command{
 		Use:   "doctor [WORKFLOW...]",
 		Short: "Check the set-up and the workflow files",
@@ -29,8 +30,14 @@ or contacting anything. Exits 2 if a file has mistakes, and 0 on warnings alone.
 With --online, also call each model that the config names, which costs a few tokens.
 Exits 1 if one does not work.`,
 		ValidArgsFunction: a.completeFirst(workflowNames),
-		RunE:              func(cmd *cobra.Command, args []string) error { return a.doctor(cmd.Context(), args, online) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if file != "" {
+				return a.doctorFile(cmd.Context(), file, online)
+			}
+			return a.doctor(cmd.Context(), args, online)
+		},
 	}
+	cmd.Flags().StringVar(&file, "config", "", "check only this `FILE`, as serve --config reads it")
 	cmd.Flags().BoolVar(&online, "online", false, "try each model: its provider, the key, its name and a tool call")
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/probe"
+	"github.com/ralphflow/ralphflow/internal/serve"
 )
 
 // verdicts has what is said of each layer when it works, and when it does not.
@@ -16,6 +17,20 @@ var verdicts = [probe.All]struct{ works, fails string }{
 	probe.Key:      {"the key works", "the key does not work"},
 	probe.Model:    {"the model exists", "the model was not found"},
 	probe.ToolCall: {"a tool call round-trips", "a tool call does not round-trip"},
+}
+
+func (a *app) doctorFile(ctx context.Context, file string, online bool) error {
+	setup, err := serve.Source{File: file, Getenv: a.Env.Get}.Load()
+	if err != nil {
+		return driver.Usagef("%w", err)
+	}
+	c := &checkup{screen: a.out, warnings: setup.Warnings}
+	c.ok("configuration: %s", file)
+	c.warn()
+	if online && !c.online(ctx, driver.Setup{Config: setup.Config, Bridge: setup.Bridge}, a.Env.Get) {
+		return exitCode(exitError)
+	}
+	return nil
 }
 
 // online tries each model that the configuration names, once, and reports whether all work.

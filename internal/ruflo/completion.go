@@ -13,6 +13,7 @@ type completion struct {
 	body, message object
 	calls         []toolCall
 	usage         usage
+	finish        string
 }
 
 type toolCall struct {
@@ -43,7 +44,7 @@ func readCompletion(raw json.RawMessage) (*completion, bool) {
 	message, ok := decode[object](choices[0]["message"])
 	calls, _ := decode[[]toolCall](message["tool_calls"])
 	spent, _ := decode[usage](body["usage"])
-	return &completion{body, message, calls, spent}, ok
+	return &completion{body, message, calls, spent, choices[0].text("finish_reason")}, ok
 }
 
 func (c toolCall) arguments() (object, error) {

@@ -15,6 +15,10 @@ const (
 var formats = []string{defaultFormat, actionFormat, callsFormat}
 
 func (c *completion) as(format string) (object, error) {
+	// Only a Chat completion has a place to say so.
+	if format != defaultFormat && (c.finish == "length" || c.finish == "content_filter") {
+		return nil, fmt.Errorf("the model's reply was cut off (%s); raise its output limit, or use openai-chat to get what there is", c.finish)
+	}
 	switch format {
 	case actionFormat:
 		return actionObject(c)

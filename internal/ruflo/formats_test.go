@@ -1,6 +1,10 @@
 package ruflo
 
-import "testing"
+import (
+	"fmt"
+	"net/http"
+	"testing"
+)
 
 const (
 	asAction = `"output_format": "action-object"`
@@ -23,6 +27,16 @@ func TestAnActionObjectLosesNoCallOrArgument(t *testing.T) {
 func TestBrokenArgumentsFailTheFormatStage(t *testing.T) {
 	f := newFixture(t, calls(`read {"path":`))
 	f.checkReply(f.invoke("codex-v1", hello, asAction), 500, `"stage":"format"`, "the arguments for read are not a JSON object")
+}
+
+func TestACutReplyIsNoFinalAnswer(t *testing.T) {
+	cut := func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"choices": [{"finish_reason": "length", "message": {"role": "assistant", "content": "half a sen"}}]}`)
+	}
+	f := newFixture(t, cut, cut)
+	for _, format := range []string{asAction, asCalls} {
+		f.checkReply(f.invoke("codex-v1", hello, format), 500, `"stage":"format"`, "cut off (length)")
+	}
 }
 
 func TestToolCallOnlyGivesTextOnlyWhenThereIsNoCall(t *testing.T) {

@@ -36,6 +36,9 @@ func (s *Server) follow(ctx context.Context) {
 
 func (s *Server) reload() {
 	setup, err := s.source.Load()
+	if err == nil {
+		err = setup.newlyUnusable(s.setup.Load())
+	}
 	if err != nil {
 		s.Logger.Error("kept the last good configuration", "error", err)
 		return
@@ -48,7 +51,7 @@ func (s *Server) reload() {
 }
 
 func (s *Server) warnOf(setup *Setup) {
-	for _, warning := range setup.warnings {
+	for _, warning := range setup.Warnings {
 		s.Logger.Warn("some requests will fail", "error", warning)
 	}
 }

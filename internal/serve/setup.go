@@ -3,6 +3,7 @@ package serve
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/bridge"
@@ -27,8 +28,8 @@ type Setup struct {
 	source Source
 	// contents is what the files held just before they were read.
 	contents string
-	// warnings are for the models that cannot be used, where others can.
-	warnings []error
+	// Warnings are for the models that cannot be used, where others can.
+	Warnings []error
 }
 
 // Load reads the configuration. One with no model that can be used is an error.
@@ -60,18 +61,31 @@ func (s *Setup) checkModels() error {
 	usable := !errors.Is(noDefault, bridge.ErrNoModel)
 	for _, name := range s.RoutedModels() {
 		if _, err := s.Bridge.Resolve(name); err != nil {
-			s.warnings = append(s.warnings, fmt.Errorf("%s cannot be used: %w", name, err))
+			s.Warnings = append(s.Warnings, fmt.Errorf("%s cannot be used: %w", name, err))
 		} else {
 			usable = true
 		}
 	}
 	if !usable {
-		return errors.Join(append(s.warnings, noDefault)...)
+		return errors.Join(append(s.Warnings, noDefault)...)
 	}
 	if noDefault != nil {
-		s.warnings = append(s.warnings, errors.New("there is no default model, so clients must name one that is served here: set model in the config, or RALPHFLOW_MODEL"))
+		s.Warnings = append(s.Warnings, errors.New("there is no default model, so clients must name one that is served here: set model in the config, or RALPHFLOW_MODEL"))
 	}
 	return nil
+}
+
+// newlyUnusable is an error if an edit names a model that cannot be used. The
+// environment is fixed, so nothing but another edit could mend that.
+func (s *Setup) newlyUnusable(before *Setup) error {
+	var errs []error
+	for _, name := range s.RoutedModels() {
+		_, earlier := before.Bridge.Resolve(name)
+		if _, err := s.Bridge.Resolve(name); err != nil && (earlier == nil || !slices.Contains(before.RoutedModels(), name)) {
+			errs = append(errs, fmt.Errorf("%s cannot be used: %w", name, err))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func (s *Setup) rufloSettings() ruflo.Settings {

@@ -193,6 +193,10 @@ func TestServeFollowsItsConfigAndKeepsTheLastGoodOne(t *testing.T) {
 	s.expect(`kept the last good.*config.yaml:2:1: unknown key`)
 	s.fastLeadsTo("renamed")
 
+	s.Write(file, "model_map: {fast: openai/bad}\nrules: [{min_tokens: 1, model: deepseek/no-key}]")
+	s.expect(`kept the last good.*deepseek/no-key cannot be used`)
+	s.fastLeadsTo("renamed")
+
 	s.Write(file, "model_map: {fast: openai/mended}")
 	s.expect("reloaded")
 	s.fastLeadsTo("mended")

@@ -33,11 +33,19 @@ func Request(req *llm.Request, target *wire.Target) (*llm.Request, *Names, error
 		if item.Failed && a.Protocol != wire.Anthropic {
 			a.Drop("the error mark of a tool result")
 		}
+		// Servers parse past arguments, so one bad call would fail every later request.
+		if item.Type == llm.FunctionCall && !item.Freeform && item.Arguments != "" && !wire.IsObject(item.Arguments) {
+			a.Drop("a past call's arguments that are no JSON object")
+			item.Arguments = ""
+		}
 		item.Native, item.Content = a.extras(item.Native, "item field"), a.parts(item.Content)
 		out.Input = append(out.Input, item)
 	}
 	if !a.isGenuine(wire.Anthropic) {
 		removeBillingLine(&out)
+	}
+	if a.OutputCap(req) < req.MaxOutputTokens {
+		a.Drop("the output cap, which is lowered to the model's")
 	}
 	a.sampling(&out)
 	a.format(&out)
@@ -106,7 +114,8 @@ func (a adapter) sampling(req *llm.Request) {
 		a.Drop("temperature and top_p")
 		req.Temperature, req.TopP = nil, nil
 	}
-	if t := req.Temperature; t != nil && a.UnitTemperature {
+	if t := req.Temperature; t != nil && a.UnitTemperature && (*t <= 0 || *t > 1) {
+		a.Drop("a temperature of 0 or above 1, for which the nearest is sent")
 		req.Temperature = new(max(0.01, min(*t, 1)))
 	}
 	if limit := cmp.Or(a.MaxStops, len(req.StopSequences)); len(req.StopSequences) > limit {

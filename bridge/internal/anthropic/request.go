@@ -113,6 +113,9 @@ func encodeSampling(req *llm.Request, thinks bool, target *wire.Target) (tempera
 	case req.TopP != nil:
 		target.Drop("top_p, which cannot go with a temperature")
 	}
+	if *req.Temperature > 1 {
+		target.Drop("a temperature above 1, which is lowered to that")
+	}
 	return new(min(*req.Temperature, 1)), nil
 }
 

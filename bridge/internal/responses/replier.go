@@ -188,7 +188,10 @@ func (r *replier) encode(item *llm.Item, status string) object {
 		entry = object{"type", "custom_tool_call", "id", r.id, "status", status, "call_id", item.CallID,
 			"namespace", wire.Opt(item.Namespace), "name", item.Name, "input", item.Arguments}
 	case r.isSearch(item):
-		arguments := json.RawMessage((&wire.Exchange{Call: item}).Arguments())
+		var arguments any = object{}
+		if wire.IsObject(item.Arguments) {
+			arguments = json.RawMessage(item.Arguments)
+		}
 		entry = object{"type", "tool_search_call", "id", r.id, "status", status, "call_id", item.CallID, "execution", "client", "arguments", arguments}
 	case item.Type == llm.FunctionCall:
 		entry = object{"type", "function_call", "id", r.id, "status", status, "call_id", item.CallID,

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,14 +29,8 @@ var aborted = llm.Item{
 	Content: []llm.Part{llm.NewPart("This call was aborted before it returned a result.")},
 }
 
-// Arguments is the call's, or an empty object. Servers parse past arguments,
-// so one bad call would fail every later request.
-func (e *Exchange) Arguments() string {
-	if IsObject(e.Call.Arguments) {
-		return e.Call.Arguments
-	}
-	return "{}"
-}
+// Arguments is the call's, or an empty object.
+func (e *Exchange) Arguments() string { return cmp.Or(e.Call.Arguments, "{}") }
 
 // history regroups items the way providers demand: all that the assistant said
 // at once is one turn, and each of its calls is answered right after it.

@@ -10,6 +10,9 @@ import (
 // need them. It holds an item back only while an earlier one is unfinished.
 type Relay struct {
 	Replier Replier
+	// ObjectsOnly fails a reply whose arguments are no JSON object. Clients of
+	// Messages would run the call with as much of them as they can make out.
+	ObjectsOnly bool
 
 	slots   []*slot
 	open    *slot
@@ -31,6 +34,9 @@ func (r *Relay) Push(event llm.Event) error {
 	case llm.ItemDelta:
 		return r.grow(event.Index, event.Delta)
 	case llm.ItemDone:
+		if call := event.Item; r.ObjectsOnly && call.Type == llm.FunctionCall && !IsObject(call.Arguments) {
+			return Unavailable("the model's arguments for a tool call are not a JSON object")
+		}
 		s := r.slots[event.Index]
 		r.carry(event.Item, s.item.Opaque)
 		s.item, s.done = *event.Item, true
