@@ -95,20 +95,30 @@ func (c *call) attempt(ctx context.Context) error {
 	}
 	watch.beforeRead = c.waiting
 
-	for event, err := range c.names.Restore(wire.DecodeReply(watch, u.protocol.newDecoder(c.history, c.target), c.target)) {
+	decoder := u.protocol.newDecoder(c.history, c.target)
+	defer func() { c.spend(decoder.Spent()) }()
+	for event, err := range c.names.Restore(wire.DecodeReply(watch, decoder, c.target)) {
 		if err != nil {
 			return causeOf(ctx, err)
 		}
 		if event.Type == llm.Completed {
-			event.Response.Model, c.usage = c.target.Issuer, event.Response.Usage
+			event.Response.Model = c.target.Issuer
 			defer watch.drain()
 		}
 		c.delivered = !c.quiet
 		if !c.emit(event) {
-			break
+			return c.abandoned
 		}
 	}
 	return nil
+}
+
+func (c *call) spend(more llm.Usage) {
+	c.usage.InputTokens += more.InputTokens
+	c.usage.CachedTokens += more.CachedTokens
+	c.usage.CacheWriteTokens += more.CacheWriteTokens
+	c.usage.OutputTokens += more.OutputTokens
+	c.usage.ReasoningTokens += more.ReasoningTokens
 }
 
 var credential = regexp.MustCompile(`Key|Token|Auth|Secret`)

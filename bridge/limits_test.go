@@ -131,3 +131,11 @@ func TestSlowClientsAreLetGo(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatEveryToolWouldRepeatIsBounded(t *testing.T) {
+	long := strings.Repeat("n", 300)
+	r := newRig(t, w.Responses, w.Chat, preset("kimi"))
+	r.equal(r.post(`"tools":[{"type":"namespace","name":"`+long+`","tools":[]}]`, hi).Code, http.StatusBadRequest)
+	r.ask(r.tools(`{"properties":{"p":{"type":"`+long+`","anyOf":[{},{}]}}}`, "f"), hi)
+	r.equal(strings.Count(r.sent(), long), 1)
+}

@@ -51,7 +51,7 @@ func (r *rig) agreesWith(narration string) {
 			stop = map[string]string{"end": "end", "tool_call": "calls", "max_output_tokens": "length", "content_filter": "refusal"}[words[1]]
 		}
 	}
-	if broken && r.stream && r.client == w.Protocols[2] {
+	if broken && r.stream && r.client == w.Messages {
 		stop = "" // Such a client would run what it could make out of the call.
 	}
 	if stop == "" && errors.Is(err, w.ErrReported) && (r.stream || got.Code >= 400) {
@@ -241,4 +241,18 @@ func TestOtherThingsThatAreTooLongAreNoOverflow(t *testing.T) {
 		r.answer(raw(400, `{"error":{"message":"function.name: string too long"}}`))
 		r.holds(r.fails(400, "", hi), "string too long", "!context_length_exceeded", "!prompt is too long")
 	})
+}
+
+func TestHalfAFreeformCallFailsTheReply(t *testing.T) {
+	r := newRig(t, w.Responses, w.Chat)
+	r.answer(raw(200, `data: {"choices":[{"delta":{"tool_calls":[{"id":"a","function":{"name":"f","arguments":"{\"input\":\"ha"}}]},"finish_reason":"tool_calls"}]}`))
+	r.equal(r.post(`"tools":[{"type":"custom","name":"f"}]`, hi).Code, http.StatusServiceUnavailable)
+}
+
+func TestTokensOfACutReplyAreRecorded(t *testing.T) {
+	r := newRig(t, w.Chat, w.Messages)
+	r.answer(raw(200, `data: {"type":"message_start","message":{"usage":{"input_tokens":90000}}}`+"\n\n"))
+	r.post("", hi)
+	r.equal(r.calls[0].Usage.InputTokens, 90000)
+	r.equal(r.calls[0].Err != nil, true)
 }

@@ -70,7 +70,7 @@ func TestConversationIsNamedByAHeaderOrTheCacheKey(t *testing.T) {
 }
 
 func TestChangedValuesAreLogged(t *testing.T) {
-	r := newRig(t, w.Chat, w.Protocols[2], model("m", bridge.Model{MaxOutputTokens: 50}))
+	r := newRig(t, w.Chat, w.Messages, model("m", bridge.Model{MaxOutputTokens: 50}))
 	r.ask(`"temperature":1.7,"max_tokens":99`, hi)
 	r.holds(r.log.String(), "a temperature above 1", "the output cap")
 }

@@ -79,7 +79,8 @@ func (s *service) answer(ctx context.Context, w http.ResponseWriter) {
 		x.quiet, x.accepted, x.waiting = false, out.keepAlive, out.flush
 		x.emit = func(event llm.Event) bool {
 			s.store(event.Response)
-			return out.push(event)
+			x.abandoned = out.push(event)
+			return x.abandoned == nil
 		}
 	}
 	name := s.bridge.choose(&s.in.Request)
@@ -87,9 +88,6 @@ func (s *service) answer(ctx context.Context, w http.ResponseWriter) {
 		s.in.Model = model.Provider + "/" + model.Model // A reply has to name one.
 	}
 	err := x.run(ctx, name, &s.in.Request)
-	if out != nil {
-		err = cmp.Or(err, out.err)
-	}
 	failure, failed := errors.AsType[*llm.Error](err)
 	if failed {
 		failure.Message = s.bridge.withoutKeys(failure.Message)

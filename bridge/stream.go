@@ -30,9 +30,10 @@ func (b *Bridge) Stream(ctx context.Context, req *llm.Request) iter.Seq2[llm.Eve
 type exchange struct {
 	bridge *Bridge
 	logger *slog.Logger
-	// emit returns false to abandon the reply.
-	emit    func(llm.Event) bool
-	dropped func(provider, what string)
+	// emit returns false to abandon the reply, and sets abandoned if the reply is at fault.
+	emit      func(llm.Event) bool
+	abandoned error
+	dropped   func(provider, what string)
 	// quiet is set if nothing is shown until the reply is whole, so that even
 	// one that is cut can be tried again.
 	quiet bool

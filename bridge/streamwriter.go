@@ -24,8 +24,6 @@ type streamWriter struct {
 	in *wire.Incoming
 	// abandon ends the request when the client is gone.
 	abandon func()
-	// err is the fault in a reply that could not be relayed.
-	err error
 
 	// mu keeps pings apart from events.
 	mu              sync.Mutex
@@ -74,15 +72,15 @@ func (s *streamWriter) start() {
 	}
 }
 
-func (s *streamWriter) push(event llm.Event) bool {
+func (s *streamWriter) push(event llm.Event) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.start()
-	s.err = s.relay.Push(event)
+	err := s.relay.Push(event)
 	if s.closed = event.Type == llm.Completed; s.closed || len(s.in.Frames) > maxUnsent {
 		s.send()
 	}
-	return s.err == nil
+	return err
 }
 
 func (s *streamWriter) flush() {

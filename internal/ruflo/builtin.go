@@ -1,6 +1,7 @@
 package ruflo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -66,6 +67,14 @@ func fromClaude(input object, mode strictness) error {
 	delete(input, "claude_params")
 	maps.Copy(input, params)
 	input.move("stop_sequences", input, "stop")
+	switch choice, _ := decode[object](input["tool_choice"]); choice.text("type") {
+	case "auto", "none":
+		input["tool_choice"] = choice["type"]
+	case "any":
+		input.set("tool_choice", "required")
+	case "tool":
+		input.set("tool_choice", object{"type": encode("function"), "function": encode(object{"name": choice["name"]})})
+	}
 
 	var flat []object
 	for _, message := range messages {
@@ -81,9 +90,24 @@ func fromClaude(input object, mode strictness) error {
 	return nil
 }
 
+// chatParts rewrites the images in a list of content as Chat has them, and returns the list.
+func chatParts(holder object) []object {
+	blocks, _ := holder.objects("content")
+	for i, block := range blocks {
+		if source, ok := decode[object](block["source"]); ok && block.text("type") == "image" {
+			url := cmp.Or(source.text("url"), "data:"+source.text("media_type")+";base64,"+source.text("data"))
+			blocks[i] = object{"type": encode("image_url"), "image_url": encode(object{"url": encode(url)})}
+		}
+	}
+	if blocks != nil {
+		holder.set("content", blocks)
+	}
+	return blocks
+}
+
 // splitToolBlocks makes tool_use blocks into calls, and tool_result blocks into messages.
 func splitToolBlocks(message object) (messages []object) {
-	blocks, _ := message.objects("content")
+	blocks := chatParts(message)
 	var calls, rest []object
 	for _, block := range blocks {
 		switch block.text("type") {
@@ -91,7 +115,13 @@ func splitToolBlocks(message object) (messages []object) {
 			calls = append(calls, object{"id": block["id"], "name": block["name"], "arguments": block["input"]})
 		case "tool_result":
 			result := object{"role": encode("tool"), "tool_call_id": block["tool_use_id"], "content": encode("")}
+			parts := chatParts(block)
 			block.move("content", result, "content")
+			if string(block["is_error"]) == "true" && parts == nil {
+				result.set("content", "Error: "+textOf(result["content"]))
+			} else if string(block["is_error"]) == "true" {
+				result.set("content", slices.Insert(parts, 0, object{"type": encode("text"), "text": encode("Error:")}))
+			}
 			messages = append(messages, result)
 		default:
 			rest = append(rest, block)

@@ -36,6 +36,18 @@ func TestClaudeParamsAndToolBlocksAreCarried(t *testing.T) {
 		{"role": "user", "content": [{"type": "text", "text": "and?"}]}]}`)
 }
 
+func TestClaudesImagesErrorsAndToolChoiceAreCarried(t *testing.T) {
+	f := newFixture(t, says("hi"))
+	f.invoke("claude-code-local", `{"tool_choice": {"type": "any"}, "messages": [
+		{"role": "user", "content": [{"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AA"}}]},
+		{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "is_error": true, "content": "gone"},
+			{"type": "tool_result", "tool_use_id": "b", "content": [{"type": "dir"}]}]}]}`)
+	f.checkJSON(f.lastAsked(), `{"tool_choice": "required", "messages": [
+		{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:image/png;base64,AA"}}]},
+		{"role": "tool", "tool_call_id": "a", "content": "Error: gone"},
+		{"role": "tool", "tool_call_id": "b", "content": "[{\"type\":\"dir\"}]"}]}`)
+}
+
 func TestPassthroughChangesNothingButStreaming(t *testing.T) {
 	f := newFixture(t, says("hi"))
 	const rest = `"seed": 1, "tools": [{"type": "custom", "custom": {"name": "patch"}}], "messages": [{"role": "user", "name": "ann", "content": "hi"}]}`

@@ -10,7 +10,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const maxDepth = 200
+const (
+	maxDepth  = 200
+	maxTokens = 1_000_000
+)
 
 // object is a JSON object whose values stay as they were written, so that
 // large numbers and the order of a schema's properties survive.
@@ -75,11 +78,11 @@ func (o object) objects(key string) ([]object, error) {
 	return list, nil
 }
 
-// readShallow reads a JSON value, and stops as soon as it nests too deeply.
+// readShallow reads a JSON value, and stops as soon as it nests too deeply or has too many parts.
 func readShallow(r io.Reader) (json.RawMessage, error) {
 	var kept bytes.Buffer
 	decoder := jsontext.NewDecoder(io.TeeReader(r, &kept), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	for {
+	for tokens := 0; ; tokens++ {
 		switch _, err := decoder.ReadToken(); {
 		case errors.Is(err, io.EOF):
 			return bytes.TrimSpace(kept.Bytes()), nil
@@ -87,6 +90,8 @@ func readShallow(r io.Reader) (json.RawMessage, error) {
 			return nil, err
 		case decoder.StackDepth() > maxDepth:
 			return nil, fmt.Errorf("it nests over %d deep", maxDepth)
+		case tokens > maxTokens:
+			return nil, fmt.Errorf("it has over %d names, values and brackets", maxTokens)
 		}
 	}
 }

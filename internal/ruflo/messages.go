@@ -152,10 +152,16 @@ func (h *history) addResult(message object) error {
 	if i := slices.Index(h.unanswered, message.text("tool_call_id")); i >= 0 {
 		h.unanswered = slices.Delete(h.unanswered, i, i+1)
 	}
-	if parts, err := message.objects("content"); err != nil || len(parts) == 0 || !parts[0].has("type") {
+	if parts, err := message.objects("content"); err != nil || len(parts) == 0 || slices.ContainsFunc(parts, isData) {
 		message.set("content", textOf(message["content"]))
 	}
 	return nil
+}
+
+// isData tells a tool's own JSON from a part of a Chat message.
+func isData(part object) bool {
+	kind := part.text("type")
+	return kind != "text" && kind != "image_url" || !part.has(kind)
 }
 
 // supply fills in an absent field, if the parse is lenient.

@@ -72,6 +72,7 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestAbsurdBodiesAreRefusedWithoutBeingReadToTheEnd(t *testing.T) {
 	f := newFixture(t, says("hi"))
+	f.checkReply(f.post(strings.NewReader("["+strings.Repeat("0,", maxTokens+1))), 400, "over 1000000 names, values")
 	nested := &endless{of: '['}
 	f.checkReply(f.post(nested), 400, "nests over 200 deep")
 	if nested.read > 1<<16 {

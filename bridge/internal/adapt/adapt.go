@@ -38,6 +38,9 @@ func Request(req *llm.Request, target *wire.Target) (*llm.Request, *Names, error
 			a.Drop("a past call's arguments that are no JSON object")
 			item.Arguments = ""
 		}
+		if item.Role == llm.Assistant && a.Protocol != wire.Anthropic && slices.ContainsFunc(item.Content, wire.HasBody) {
+			a.Drop("all but the text of an assistant message")
+		}
 		item.Native, item.Content = a.extras(item.Native, "item field"), a.parts(item.Content)
 		out.Input = append(out.Input, item)
 	}

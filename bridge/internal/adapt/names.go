@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
@@ -106,6 +107,8 @@ func unwrap(arguments string) string {
 	return arguments
 }
 
+var halfWrapper = regexp.MustCompile(`^\s*\{\s*"input"`)
+
 // Restore turns calls of stand-ins into calls of the client's tools. The text
 // of a freeform call comes in one piece, since it is only known at the end.
 func (n *Names) Restore(events iter.Seq2[llm.Event, error]) iter.Seq2[llm.Event, error] {
@@ -116,7 +119,11 @@ func (n *Names) Restore(events iter.Seq2[llm.Event, error]) iter.Seq2[llm.Event,
 			case event.Type == llm.ItemDelta && wrapped[event.Index]:
 				continue
 			case event.Item != nil && event.Item.Type == llm.FunctionCall:
-				wrapped[event.Index] = n.restore(event.Item)
+				written := event.Item.Arguments
+				if wrapped[event.Index] = n.restore(event.Item); wrapped[event.Index] && halfWrapper.MatchString(written) && !wire.IsObject(written) {
+					yield(llm.Event{}, wire.Unavailable("the model's input for a freeform tool is cut off or garbled"))
+					return
+				}
 				text := llm.Event{Type: llm.ItemDelta, Index: event.Index, Delta: event.Item.Arguments}
 				if wrapped[event.Index] && text.Delta != "" && !yield(text, nil) {
 					return

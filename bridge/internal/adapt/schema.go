@@ -33,6 +33,9 @@ func objectSchema(schema json.RawMessage, dialect wire.Dialect) (json.RawMessage
 	return wire.Append(nil, out), nil
 }
 
+// longestType is room for a list of every type, and bounds what each branch is given.
+const longestType = 100
+
 // rewrite visits keywords only, so a property named "const" is left alone.
 // inherited is the type that a parent has moved into its branches.
 func rewrite(schema *wire.Value, dialect wire.Dialect, inherited *wire.Value) wire.Object {
@@ -41,7 +44,7 @@ func rewrite(schema *wire.Value, dialect wire.Dialect, inherited *wire.Value) wi
 	if own == nil {
 		own = inherited
 	}
-	moves := dialect == wire.KimiSchemas && schema.Get("anyOf").IsList()
+	moves := dialect == wire.KimiSchemas && schema.Get("anyOf").IsList() && len(own.Source()) <= longestType
 	if !moves && schema.Get("type") == nil {
 		out = append(out, "type", own.Raw())
 	}

@@ -103,6 +103,12 @@ func (a *Assembler) applyDelta(d *delta) {
 		a.Size += len(d.Content.text) // Leading whitespace is held, and never grown.
 	}
 	a.addContent(a.think.split(d.Content.text + d.Refusal))
+	if len(d.Images)+len(d.Annotations) > 0 {
+		a.Target.Drop("the images and annotations of a reply")
+	}
+	if d.FunctionCall != nil && len(d.ToolCalls) == 0 {
+		a.addToCall(&callDelta{Function: *d.FunctionCall})
+	}
 	for i := 0; i < len(d.ToolCalls) && len(a.calls) <= wire.MaxCalls; i++ {
 		a.addToCall(&d.ToolCalls[i])
 	}

@@ -55,6 +55,9 @@ func (a *Assembler) callContinuedBy(d *callDelta) *call {
 	if d.ID != "" {
 		for _, c := range slices.Backward(a.calls) {
 			if c.wireID == string(d.ID) && (atIndex(c) || d.Function.Name == "") {
+				if c.followedBy(d.Function) {
+					return nil
+				}
 				return c
 			}
 		}
@@ -76,8 +79,10 @@ func (c *call) followedBy(next callDetail) bool {
 	if c.Item.Name == "" || next.Name == "" {
 		return false
 	}
-	fresh := next.Name != c.Item.Name || strings.HasPrefix(string(next.Arguments), "{")
-	return fresh && wire.IsObject(c.Text.String())
+	if next.Name != c.Item.Name {
+		return c.Text.Len() == 0 || wire.IsObject(c.Text.String())
+	}
+	return strings.HasPrefix(string(next.Arguments), "{") && wire.IsObject(c.Text.String())
 }
 
 func (a *Assembler) announceNext() {

@@ -24,6 +24,9 @@ type chunk struct {
 	Object   string          `json:"object"`
 	Error    json.RawMessage `json:"error"`
 	BaseResp wire.BaseResp   `json:"base_resp"`
+	// Message and Detail are an error that comes with no wrapper.
+	Message json.RawMessage `json:"message"`
+	Detail  json.RawMessage `json:"detail"`
 }
 
 // lenient reads as encoding/json does where servers need it, and is faster.
@@ -48,6 +51,10 @@ type delta struct {
 	Reasoning        string            `json:"reasoning"`
 	ReasoningDetails []json.RawMessage `json:"reasoning_details"`
 	ToolCalls        []callDelta       `json:"tool_calls"`
+	// FunctionCall is the form from before tool_calls.
+	FunctionCall *callDetail `json:"function_call"`
+	Images       []struct{}  `json:"images"`
+	Annotations  []struct{}  `json:"annotations"`
 }
 
 type callDelta struct {
@@ -136,7 +143,9 @@ func (u *usage) mergeInto(total *llm.Usage) {
 }
 
 func (c *chunk) failed() bool {
-	return wire.IsError(c.Error) || wire.IsError(c.Choices[0].Error) || c.Object == "error" || c.BaseResp.StatusCode != 0
+	bare := c.Choices[0].Delta == nil && c.Choices[0].Message == nil && c.Choices[0].FinishReason == "" && c.Usage == nil
+	return bare && (wire.IsError(c.Message) || wire.IsError(c.Detail)) ||
+		wire.IsError(c.Error) || wire.IsError(c.Choices[0].Error) || c.Object == "error" || c.BaseResp.StatusCode != 0
 }
 
 // stopReason returns "" while the turn goes on.
@@ -145,7 +154,7 @@ func stopReason(finish openai.FinishReason) (llm.StopReason, error) {
 	switch reason {
 	case "", openai.FinishReasonNull:
 		return "", nil
-	case openai.FinishReasonLength, "max_tokens":
+	case openai.FinishReasonLength, "max_tokens", "max_output_tokens", "model_length":
 		return llm.StopLength, nil
 	case openai.FinishReasonContentFilter, "sensitive", "refusal", "safety":
 		return llm.StopContentFilter, nil

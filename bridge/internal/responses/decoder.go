@@ -17,6 +17,8 @@ type decoder struct {
 	byIndex map[int]*entry
 	entries []*entry
 	refused bool
+	// cut is set by a call that says it is incomplete, whatever the reply says of itself.
+	cut bool
 }
 
 // NewDecoder returns a decoder whose call ids differ from those in history.
@@ -160,6 +162,7 @@ func (d *decoder) applyItem(e *entry, v *wire.Value, done bool) {
 		d.grow(e, "")
 		return
 	}
+	d.cut = d.cut || done && v.Get("call_id") != nil && v.Get("status").Source() == "incomplete"
 	d.fill(e, text)
 	if e.finished = true; e.added || item.Type == llm.Hosted || e.State.Signature != "" {
 		d.announce(e)
@@ -216,7 +219,7 @@ func (d *decoder) end(response *wire.Value, status string) error {
 	switch {
 	case d.refused || response.Get("incomplete_details").Get("reason").Str() == "content_filter":
 		d.Stop = llm.StopContentFilter
-	case status == "incomplete":
+	case status == "incomplete" || d.cut || response.Get("incomplete_details").Get("reason") != nil:
 		d.Stop = llm.StopLength
 	case status != "completed":
 		return wire.Unavailable("the reply ended with the status " + status)

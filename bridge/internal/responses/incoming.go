@@ -75,9 +75,13 @@ func readToolChoice(v *wire.Value) llm.ToolChoice {
 }
 
 func (r *replier) appendTools(tools []llm.Tool, list, namespace *wire.Value) []llm.Tool {
-	about := namespace.Get("description").Str()
+	const longestNamespace = 256 // Each of its tools repeats it.
+	within, about := namespace.Get("name").Str(), namespace.Get("description").Str()
+	if len(within) > longestNamespace {
+		namespace.Fail("has a name of over %d bytes", longestNamespace)
+	}
 	for v := range list.All {
-		tool := llm.Tool{Namespace: namespace.Get("name").Str(), Description: v.Get("description").Str()}
+		tool := llm.Tool{Namespace: within, Description: v.Get("description").Str()}
 		switch kind := v.Get("type").Str(); {
 		case kind == "namespace":
 			tools = r.appendTools(tools, v.Get("tools"), v)

@@ -47,6 +47,9 @@ type Builder struct {
 // Stopped reports whether the model has ended its turn. Usage may still follow.
 func (b *Builder) Stopped() bool { return b.Stop != "" }
 
+// Spent implements Decoder.
+func (b *Builder) Spent() llm.Usage { return b.Usage }
+
 // Empty reports whether no item has been added.
 func (b *Builder) Empty() bool { return len(b.drafts) == 0 }
 

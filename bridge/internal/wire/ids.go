@@ -20,8 +20,9 @@ func (used CallIDs) Claim(id string) string {
 	legal := Legal(id)
 	if id == "" || id != legal || len(id) > maxCallID || used[id] {
 		stem := cmp.Or(legal[:min(len(legal), maxCallID/2)], "call") + "_"
-		for n := len(used) + 1; ; n++ {
-			if id = stem + strconv.Itoa(n); !used[id] {
+		// Counting up would walk the same run of taken ids for every claim.
+		for n := uint64(len(used) + 1); ; n = 37*n + 7 {
+			if id = stem + strconv.FormatUint(n, 10); !used[id] {
 				break
 			}
 		}

@@ -21,6 +21,8 @@ type Decoder interface {
 	// Stopped reports whether the reply is whole, and Ended whether nothing at all is to follow.
 	Stopped() bool
 	Ended() bool
+	// Spent is the usage so far, which counts even if the reply fails.
+	Spent() llm.Usage
 	Finish() ([]llm.Event, error)
 }
 

@@ -10,14 +10,14 @@ func Size(req *llm.Request) int {
 	size := len(req.Instructions) + nativeSize(req.Native) + ToolsSize(req.Tools)
 	for i := range req.Input {
 		item := &req.Input[i]
-		size += itemBytes + len(item.CallID) + len(item.Name) + len(item.Arguments) + nativeSize(item.Native)
+		size += itemBytes + len(item.CallID) + len(item.Namespace) + len(item.Name) + len(item.Arguments) + nativeSize(item.Native)
 		if item.Opaque != nil {
-			size += len(item.Opaque.Data)
+			size += len(item.Opaque.Issuer) + len(item.Opaque.Data)
 		}
 		for _, part := range item.Content {
 			size += itemBytes + part.Text.Len() + nativeSize(part.Native)
 			if part.Image != nil {
-				size += len(part.Image.URL)
+				size += len(part.Image.URL) + len(part.Image.Detail)
 			}
 		}
 	}
@@ -27,7 +27,8 @@ func Size(req *llm.Request) int {
 // ToolsSize is about the bytes that tools take.
 func ToolsSize(tools []llm.Tool) (size int) {
 	for _, tool := range tools {
-		size += itemBytes + len(tool.Name) + len(tool.Description) + len(tool.Parameters) + len(tool.Grammar) + nativeSize(tool.Native)
+		size += itemBytes + len(tool.Namespace) + len(tool.Name) + len(tool.Description) + len(tool.Parameters) +
+			len(tool.Grammar) + len(tool.Syntax) + nativeSize(tool.Native)
 	}
 	return size
 }
