@@ -51,6 +51,7 @@ type Config struct {
 	// Prices, by provider/model, come before the built-in table.
 	Prices map[string]price.Price
 	Ruflo  Ruflo
+	Policy Policy
 }
 
 // Load reads the user's file, lays the project's over it, and the RALPHFLOW_*

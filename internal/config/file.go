@@ -18,7 +18,7 @@ var (
 		Place: "in the config",
 		Keys: []string{
 			"model", "check_model", "providers", "model_map", "rules", "on_overflow", "prices", "commands", "tests", "outage_wait",
-			"sandbox", "writable", "pass_env", "worktree_setup", "keep_checkpoints",
+			"sandbox", "writable", "pass_env", "worktree_setup", "keep_checkpoints", "policy",
 			"adapters", "tool_commands",
 		},
 		Advice: map[string]string{
@@ -48,6 +48,7 @@ func (c *Config) apply(root yamlfile.Value, from origins) {
 	c.applySandbox(top, from)
 	c.applyPrices(top.Get("prices"))
 	c.Ruflo.apply(top)
+	c.Policy.apply(top.Get("policy"))
 	if tests := top.Get("tests"); !tests.Absent() {
 		c.Tests = readGlobs(tests)
 	}
