@@ -37,7 +37,10 @@ require (
 	github.com/google/pprof v0.0.0-20230207041349-798e818bf904 // indirect
 )
 
-require github.com/hashicorp/golang-lru/v2 v2.0.7
+require (
+	github.com/hashicorp/golang-lru/v2 v2.0.7
+	mvdan.cc/sh/v3 v3.15.0
+)
 
 require (
 	charm.land/catwalk v0.52.1

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/ralphflow/ralphflow/internal/policy"
 	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/llm"
 )
@@ -29,6 +30,8 @@ type Agent struct {
 	// ReadOnly leaves out the tools that write files.
 	ReadOnly bool
 	Shell    *proc.Scope
+	// Deny, if set, has the commands that the shell tool refuses.
+	Deny *policy.DenyList
 	// Files lists what search looks through, as slash paths relative to Root.
 	Files func(context.Context) ([]string, error)
 	// Redact, if set, rewrites every tool result before it is stored or sent.

@@ -34,6 +34,9 @@ func (in shellInput) run(ctx context.Context, a *Agent) (string, error) {
 	if strings.TrimSpace(in.Command) == "" {
 		return "", errors.New(`"command" is empty; give a script to run`)
 	}
+	if err := a.Deny.Check(in.Command); err != nil {
+		return "", err
+	}
 	result, err := a.Shell.Run(ctx, proc.Command{Script: in.Command, Dir: a.Dir, Timeout: in.timeout(), MaxOutput: shellOutputBytes})
 	switch {
 	case err != nil:

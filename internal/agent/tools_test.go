@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/ralphflow/ralphflow/internal/policy"
 )
 
 func TestDefinitionsAreSmallAndInFieldOrder(t *testing.T) {
@@ -98,4 +100,11 @@ func TestFloodOfOutputKeepsTheErrorAtItsEnd(t *testing.T) {
 	got := setup(t).use(shell("echo building; yes | head -n 500000; echo 'error: here' >&2; exit 1"))[0]
 	contains(t, got, "building", "bytes cut", "error: here\n[exit code 1]")
 	equal(t, len(got) < shellOutputBytes+100, true)
+}
+
+func TestNoPartOfADeniedCommandRuns(t *testing.T) {
+	f := setup(t)
+	f.Deny = policy.New([]string{"touch b"})
+	contains(t, f.use(shell("echo > a; touch b"))[0], "error: ", "`touch b`")
+	equal(t, f.read("a"), "absent")
 }
