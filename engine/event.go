@@ -25,13 +25,13 @@ const (
 
 // What tasks found. Each names its Attempt and Round.
 const (
-	ModelCall     EventType = "model_call"     // Model, Usage
+	ModelCall     EventType = "model_call"     // Model, Runner, Usage
 	Notice        EventType = "notice"         // Reason
 	RequireResult EventType = "require_result" // Outcome, Reason, Commands, Tree
 	DoneDetected  EventType = "done_detected"  // Summary, Commands, Tree, Changes, Heard
 	DoStopped     EventType = "do_stopped"     // the same, and Outcome and Reason
 	VerifyResult  EventType = "verify_result"  // Outcome, Reason, Commands, Tree
-	VoteResult    EventType = "vote_result"    // Voter, Model, Outcome, Reason, Tree
+	VoteResult    EventType = "vote_result"    // Voter, Model, Runner, Outcome, Reason, Tree
 	Committed     EventType = "committed"      // Commit, Reason
 )
 
@@ -75,6 +75,8 @@ type Event struct {
 	Tree    string   `json:"tree,omitempty"`
 	Changes *Changes `json:"changes,omitempty"`
 	Model   string   `json:"model,omitempty"`
+	// Runner is empty for the built-in agent.
+	Runner string `json:"runner,omitempty"`
 	// Fallback is the route that answered a call in Model's place, if one did.
 	Fallback string `json:"fallback,omitempty"`
 	Usage    *Usage `json:"usage,omitempty"`
@@ -138,8 +140,20 @@ type Start struct {
 
 // Settings is what only a person can change, by resuming.
 type Settings struct {
-	Model      string `json:"model,omitempty"`
-	CheckModel string `json:"check_model,omitempty"`
+	Model       string `json:"model,omitempty"`
+	CheckModel  string `json:"check_model,omitempty"`
+	Runner      string `json:"runner,omitempty"`
+	CheckRunner string `json:"check_runner,omitempty"`
+	// DefaultModel is the built-in agent's where none is chosen. DefaultRunner takes
+	// that agent's place where neither a runner nor a model is.
+	DefaultModel  string `json:"default_model,omitempty"`
+	DefaultRunner string `json:"default_runner,omitempty"`
+	// Host is the agent CLI from whose conversation the run was last started or resumed, if any.
+	Host string `json:"host,omitempty"`
+	// Runners has the commands of the user's own runners.
+	Runners map[string][]string `json:"runners,omitempty"`
+	// RunnerModels are the names that go to a runner as they are, for its own login.
+	RunnerModels []string `json:"runner_models,omitempty"`
 	// Routes pins each model name of the run to the model it stood for.
 	Routes map[string]Route `json:"routes,omitempty"`
 	// Commands are the project's commands, for `use`.

@@ -31,8 +31,8 @@ type Task struct {
 	ID      TaskID
 	Step    *workflow.Step
 	Attempt Attempt
-	// Model is set where the task needs one.
-	Model string
+	// Worker has the Runner and the Model, where the task needs an agent.
+	Worker
 	// Voter is who judges what, in a Vote task.
 	Voter workflow.Voter
 	// Event is the decision that a Record task asks to have recorded.
@@ -59,7 +59,7 @@ func Pending(s State) []Task {
 	case StageRequire:
 		task.ID.Kind = Require
 	case StageDo:
-		task.ID.Kind, task.Model = Do, s.Settings.doModel(step, failures)
+		task.ID.Kind, task.Worker = Do, s.Settings.doer(step, failures)
 	case StageVerify:
 		task.ID.Kind = Verify
 	case StageOver:
@@ -68,7 +68,7 @@ func Pending(s State) []Task {
 		var votes []Task
 		for i, voter := range s.jury() {
 			if a.Votes[i].Outcome == "" {
-				task.ID.Kind, task.ID.Voter, task.Voter, task.Model = Vote, i, voter, s.Settings.checkModel(voter, step, failures)
+				task.ID.Kind, task.ID.Voter, task.Voter, task.Worker = Vote, i, voter, s.Settings.verifier(voter, step, failures)
 				votes = append(votes, task)
 			}
 		}

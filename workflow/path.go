@@ -42,7 +42,7 @@ func (w *Workflow) AllSteps() iter.Seq[Step] {
 // Or fills in what v leaves empty.
 func (v Verifier) Or(defaults Verifier) Verifier {
 	return Verifier{
-		Model: cmp.Or(v.Model, defaults.Model), Agent: cmp.Or(v.Agent, defaults.Agent),
+		Model: cmp.Or(v.Model, defaults.Model), Runner: cmp.Or(v.Runner, defaults.Runner), Agent: cmp.Or(v.Agent, defaults.Agent),
 		SystemPrompt: cmp.Or(v.SystemPrompt, defaults.SystemPrompt), TimeoutMS: cmp.Or(v.TimeoutMS, defaults.TimeoutMS),
 	}
 }
@@ -55,7 +55,7 @@ func (s *Step) Jury(defaults Verifier) []Voter {
 		voters = []Voter{{Check: s.Check}}
 	}
 	for i := range voters {
-		voters[i].Verifier = voters[i].Or(Verifier{Model: s.CheckModel}).Or(defaults)
+		voters[i].Verifier = voters[i].Or(Verifier{Model: s.CheckModel, Runner: s.CheckRunner}).Or(defaults)
 	}
 	return voters
 }

@@ -13,7 +13,8 @@ var (
 	}
 	stepKeys = []string{
 		"id", "desc", "do", "run", "workflow", "inputs", "input", "output", "require", "verify", "check", "check_voting",
-		"protect", "protect_tests", "on_pass", "on_fail", "max_fail_count", "reset", "model", "check_model", "dir", "timeout",
+		"protect", "protect_tests", "on_pass", "on_fail", "max_fail_count", "reset", "model", "check_model",
+		"runner", "check_runner", "dir", "timeout",
 	}
 
 	topSchema = yamlfile.Schema{
@@ -41,7 +42,7 @@ var (
 	}
 	verifierSchema = yamlfile.Schema{
 		Place: "in adversarial_check",
-		Keys:  []string{"model", "agent", "system_prompt", "timeout_ms"},
+		Keys:  []string{"model", "runner", "agent", "system_prompt", "timeout_ms"},
 		Advice: map[string]string{
 			"timeout": millisecondsHint,
 			"check":   "check belongs on a step; system_prompt instructs every verifier",
@@ -49,11 +50,12 @@ var (
 	}
 	voterSchema = yamlfile.Schema{
 		Place: "on a voter",
-		Keys:  []string{"check", "model", "system_prompt", "timeout_ms"},
+		Keys:  []string{"check", "model", "runner", "system_prompt", "timeout_ms"},
 		Advice: map[string]string{
-			"timeout":     millisecondsHint,
-			"agent":       "agent belongs in adversarial_check, at the top level of the file",
-			"check_model": "a voter has a model; check_model, on the step, is the default of all its voters",
+			"timeout":      millisecondsHint,
+			"agent":        "agent belongs in adversarial_check, at the top level of the file",
+			"check_model":  "a voter has a model; check_model, on the step, is the default of all its voters",
+			"check_runner": "a voter has a runner; check_runner, on the step, is the default of all its voters",
 		},
 	}
 	budgetSchema  = yamlfile.Schema{Place: "in budget", Keys: []string{"attempts", "time", "tokens", "cost"}}

@@ -33,6 +33,7 @@ func readStep(id string, o yamlfile.Object) Step {
 		MaxFailCount: o.Get("max_fail_count").Int(defaultMaxFailCount, 1, yamlfile.Unbounded),
 		Reset:        o.Get("reset").Bool(),
 		Models:       readModels(o.Get("model")),
+		Runner:       readRunner(o.Get("runner"), false),
 		Dir:          readDir(o.Get("dir")),
 		Timeout:      readTimeout(o.Get("timeout"), defaultStepTimeout),
 	}
@@ -40,6 +41,9 @@ func readStep(id string, o yamlfile.Object) Step {
 		"do", "run", "workflow")
 	if len(step.Models) > 0 && step.Run != "" && step.Do == "" {
 		o.Key("model").Fail("a run step uses no model", "remove model; check_model chooses the verifier's")
+	}
+	if step.Runner != "" && step.Run != "" && step.Do == "" {
+		o.Key("runner").Fail("a run step has no runner", "remove runner; check_runner chooses the verifier's")
 	}
 	readChecks(&step, o)
 	readCall(&step, o)

@@ -18,12 +18,15 @@ func readChecks(step *Step, o yamlfile.Object) {
 	check, voting := o.Get("check"), o.Get("check_voting")
 	step.Check = readCheck(check)
 	step.CheckModel = readModel(o.Get("check_model"))
+	step.CheckRunner = readRunner(o.Get("check_runner"), true)
 	step.Voters = readVoters(voting, step.CheckModel)
 	if !check.Blank() && !voting.Absent() {
 		o.Key("check_voting").Fail("a step cannot have both check and check_voting", "make the check one more item of check_voting")
 	}
-	if step.CheckModel != "" && check.Blank() && voting.Absent() {
-		o.Key("check_model").Fail("check_model needs a check", "say in check what the verifier should judge, or remove check_model")
+	for _, key := range []string{"check_model", "check_runner"} {
+		if !o.Get(key).Blank() && check.Blank() && voting.Absent() {
+			o.Key(key).Fail(key+" needs a check", "say in check what the verifier should judge, or remove "+key)
+		}
 	}
 }
 
@@ -75,6 +78,7 @@ func readVoter(v yamlfile.Value) Voter {
 func readVerifier(o yamlfile.Object) Verifier {
 	return Verifier{
 		Model:        readModel(o.Get("model")),
+		Runner:       readRunner(o.Get("runner"), true),
 		Agent:        o.Get("agent").Word(),
 		SystemPrompt: prose(o.Get("system_prompt")),
 		TimeoutMS:    readTimeoutMS(o.Get("timeout_ms")),

@@ -42,8 +42,9 @@ type Budget struct {
 
 // Verifier says who judges. What it leaves empty is inherited.
 type Verifier struct {
-	Model string `json:"model,omitempty"`
-	Agent string `json:"agent,omitempty"`
+	Model  string `json:"model,omitempty"`
+	Runner string `json:"runner,omitempty"`
+	Agent  string `json:"agent,omitempty"`
 	// SystemPrompt replaces the default instructions.
 	SystemPrompt string `json:"system_prompt,omitempty"`
 	TimeoutMS    int    `json:"timeout_ms,omitempty"`
@@ -90,6 +91,9 @@ type Step struct {
 	// Models moves on by one at each failure and stays on the last.
 	Models     []string `json:"model,omitempty"`
 	CheckModel string   `json:"check_model,omitempty"`
+	// Runner does the work, and CheckRunner verifies it.
+	Runner      string `json:"runner,omitempty"`
+	CheckRunner string `json:"check_runner,omitempty"`
 	// Dir is the working folder: slash-separated and inside the project.
 	Dir string `json:"dir,omitempty"`
 	// Timeout limits one DO. A step that calls a workflow has none.

@@ -22,6 +22,8 @@ func (o *driveOptions) addFlags(cmd *cobra.Command) {
 	flags, budget := cmd.Flags(), &o.Budget
 	flags.StringVar(&o.Model, "model", "", "the `MODEL` that works: provider/model, or a name from model_map")
 	flags.StringVar(&o.CheckModel, "check-model", "", "the `MODEL` that verifies (default: the one that works)")
+	flags.StringVar(&o.Runner, "runner", "", "the `AGENT` that works: builtin, claude, codex, opencode, or a name under runners")
+	flags.StringVar(&o.CheckRunner, "check-runner", "", "the `AGENT` that verifies (default: the one that works)")
 	flags.StringVar(&o.Test, "test", "", "the `COMMAND` that runs the project's tests (default: detected)")
 	flags.Func("max-attempts", "pause after `N` attempts in all (default: the workflow's budget)", wholeNumber(&budget.Attempts))
 	flags.Func("max-tokens", "pause after `N` tokens, in and out", wholeNumber(&budget.Tokens))

@@ -25,8 +25,11 @@ const (
 
 // Config is the settings of every layer, merged. Its maps are never nil.
 type Config struct {
-	Model, CheckModel string
-	Providers         map[string]bridge.Provider
+	Model, CheckModel   string
+	Runner, CheckRunner string
+	// Runners has the program and arguments of each of the user's own runners.
+	Runners   map[string][]string
+	Providers map[string]bridge.Provider
 	// Models is the model_map.
 	Models map[string]bridge.Model
 	// Rules and Overflow are for the requests that serve takes.
@@ -99,6 +102,7 @@ func read(paths []string, projectRoot string, getenv func(string) string) (*Conf
 	c := &Config{
 		Providers:       map[string]bridge.Provider{},
 		Models:          map[string]bridge.Model{},
+		Runners:         map[string][]string{},
 		Commands:        map[string]string{},
 		Prices:          map[string]price.Price{},
 		OutageWait:      defaultOutageWait,
@@ -149,6 +153,11 @@ func (c *Config) applyEnv(getenv func(string) string) error {
 	setting := func(name string) string { return strings.TrimSpace(getenv(name)) }
 	c.Model = cmp.Or(setting("RALPHFLOW_MODEL"), c.Model)
 	c.CheckModel = cmp.Or(setting("RALPHFLOW_CHECK_MODEL"), c.CheckModel)
+	runner, checkRunner := setting("RALPHFLOW_RUNNER"), setting("RALPHFLOW_CHECK_RUNNER")
+	if err := errors.Join(CheckRunnerName("RALPHFLOW_RUNNER", runner, false), CheckRunnerName("RALPHFLOW_CHECK_RUNNER", checkRunner, true)); err != nil {
+		return err
+	}
+	c.Runner, c.CheckRunner = cmp.Or(runner, c.Runner), cmp.Or(checkRunner, c.CheckRunner)
 	if test := setting("RALPHFLOW_TEST"); test != "" {
 		c.Commands["test"] = test
 	}

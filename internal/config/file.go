@@ -17,7 +17,8 @@ var (
 	topSchema = yamlfile.Schema{
 		Place: "in the config",
 		Keys: []string{
-			"model", "check_model", "providers", "model_map", "rules", "on_overflow", "prices", "commands", "tests", "outage_wait",
+			"model", "check_model", "runner", "check_runner", "runners",
+			"providers", "model_map", "rules", "on_overflow", "prices", "commands", "tests", "outage_wait",
 			"sandbox", "writable", "pass_env", "worktree_setup", "keep_checkpoints", "policy",
 			"adapters", "tool_commands",
 		},
@@ -44,6 +45,7 @@ func (c *Config) apply(root yamlfile.Value, from origins) {
 	if setup := top.Get("worktree_setup"); !setup.Absent() {
 		c.WorktreeSetup = setup.Word()
 	}
+	c.applyRunners(top)
 	c.applyRouting(top)
 	c.applySandbox(top, from)
 	c.applyPrices(top.Get("prices"))

@@ -25,10 +25,6 @@ func (s Setup) pinModels(definition *workflow.Workflow, settings *engine.Setting
 			errs = append(errs, err)
 			continue
 		}
-		if name == "" {
-			name = route.Provider + "/" + route.Model
-			settings.Model = name
-		}
 		routes[name] = route
 	}
 	for _, owner := range slices.Sorted(maps.Keys(routes)) {
@@ -45,7 +41,9 @@ func (s Setup) pinModels(definition *workflow.Workflow, settings *engine.Setting
 			routes[name] = route
 		}
 	}
-	settings.Routes = routes
+	if len(routes) > 0 || len(settings.Routes) > 0 {
+		settings.Routes = routes
+	}
 	return errs
 }
 
@@ -80,6 +78,11 @@ func modelMap(routes map[string]engine.Route) map[string]bridge.Model {
 
 // unpriced is an error if a limit on cost could not be kept.
 func unpriced(definition *workflow.Workflow, settings engine.Settings) error {
+	for _, worker := range engine.Workers(definition, settings) {
+		if !settings.Routed(worker) && worker.Runner != "claude" && worker.Runner != "opencode" {
+			return fmt.Errorf("a limit on cost cannot be kept, because runner %s reports no cost. Use --max-time or --max-attempts", worker.Runner)
+		}
+	}
 	var names []string
 	for _, name := range engine.Models(definition, settings) {
 		names = append(append(names, name), settings.Routes[name].Fallback...)

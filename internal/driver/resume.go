@@ -110,6 +110,9 @@ func (r *Run) resume(ctx context.Context, event engine.Event, choices Choices) e
 	} else if err != nil {
 		return err
 	}
+	if event.Settings != nil {
+		r.noteMissingHost()
+	}
 	return os.RemoveAll(r.project.adoptionMark(r.id))
 }
 
@@ -154,18 +157,27 @@ func (r *Run) commitBaseAfterEdits(ctx context.Context, state engine.State, now 
 }
 
 // revise returns a run's settings as choices change them, or nil if they do not.
-// Only a model that a flag names is looked up again.
+// Only a model or a runner that a flag names is looked up again.
 func (s Setup) revise(state engine.State, choices Choices) (*engine.Settings, error) {
-	settings := choices.applyTo(state.Settings)
+	if err := choices.check(); err != nil {
+		return nil, UsageError{err}
+	}
+	definition, settings := state.Start.Definition, choices.applyTo(state.Settings)
+	settings.Routes, settings.Runners = maps.Clone(settings.Routes), maps.Clone(settings.Runners)
+	for _, name := range []string{choices.Model, choices.CheckModel} {
+		delete(settings.Routes, name)
+		settings.RunnerModels = slices.DeleteFunc(slices.Clone(settings.RunnerModels), func(own string) bool { return own == name })
+	}
+	delete(settings.Runners, choices.Runner)
+	delete(settings.Runners, choices.CheckRunner)
 	var problems []error
-	if choices.Model != "" || choices.CheckModel != "" || choices.Budget.Cost > 0 {
-		settings.Routes = maps.Clone(settings.Routes)
-		delete(settings.Routes, choices.Model)
-		delete(settings.Routes, choices.CheckModel)
-		problems = s.pinModels(state.Start.Definition, &settings)
-		wasKept := state.Settings.Budget.Cost > 0 && unpriced(state.Start.Definition, state.Settings) == nil
+	if workers := engine.Workers(definition, settings); reflect.DeepEqual(settings, state.Settings) && choices.Budget.Cost == 0 {
+		problems = s.pinRunners(workers, &settings)
+	} else {
+		problems = s.pinWorkers(definition, &settings)
+		wasKept := state.Settings.Budget.Cost > 0 && unpriced(definition, state.Settings) == nil
 		if wasKept || choices.Budget.Cost > 0 {
-			problems = append(problems, unpriced(state.Start.Definition, settings))
+			problems = append(problems, unpriced(definition, settings))
 		}
 	}
 	if err := errors.Join(problems...); err != nil {

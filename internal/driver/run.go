@@ -148,8 +148,10 @@ func (r *Run) account(call engine.Event) {
 	if r.project.HTTPClient != nil {
 		return
 	}
-	route := r.state().Settings.Routes[cmp.Or(call.Fallback, call.Model)]
-	entry := ledger.Entry{Time: time.Now(), Model: route.Provider + "/" + route.Model, Run: r.id, Usage: *call.Usage}
+	entry := ledger.Entry{Time: time.Now(), Model: call.Model, Run: r.id, Usage: *call.Usage}
+	if route, routed := r.state().Settings.Routes[cmp.Or(call.Fallback, call.Model)]; routed {
+		entry.Model = route.Provider + "/" + route.Model
+	}
 	if err := ledger.Open(r.project.env.Get).Append(entry); err != nil {
 		r.ledgerWarning.Do(func() { r.warn(err, "ralphflow stats will not count all of this run's calls: %v") })
 	}
@@ -160,6 +162,6 @@ func (r *Run) performer() (*phase.Performer, error) {
 	return &phase.Performer{
 		Repo: r.project.repo, Checkpoints: r.checkpoints, Home: r.project.home(r.id), Client: client, Branch: r.project.branch(),
 		Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
-		Record: r.recordProgress, Activity: r.observer.Activity, Current: r.state,
+		Record: r.recordProgress, Activity: r.observer.Activity, Current: r.state, RunnerNamed: r.runnerNamed,
 	}, err
 }

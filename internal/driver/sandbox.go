@@ -15,7 +15,7 @@ import (
 // probeSandbox returns why agents will go without the sandbox that they could
 // have had, and an error if that stops the run.
 func probeSandbox(ctx context.Context, setup Setup, definition *workflow.Workflow) (missing, err error) {
-	if setup.Sandbox == config.SandboxOff || len(engine.Models(definition, engine.Settings{})) == 0 {
+	if setup.Sandbox == config.SandboxOff || len(engine.Workers(definition, engine.Settings{})) == 0 {
 		return nil, nil
 	}
 	if missing = proc.ProbeSandbox(ctx); missing != nil && setup.Sandbox == config.SandboxRequired {
@@ -25,7 +25,7 @@ func probeSandbox(ctx context.Context, setup Setup, definition *workflow.Workflo
 }
 
 func (r *Run) sandbox() *proc.Sandbox {
-	if !r.sandboxed || len(r.state().Settings.Routes) == 0 {
+	if state := r.state(); !r.sandboxed || len(engine.Workers(state.Start.Definition, state.Settings)) == 0 {
 		return nil
 	}
 	p := r.project

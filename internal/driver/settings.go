@@ -18,7 +18,10 @@ import (
 // Choices are the flags that start and continue share. Zero values choose nothing.
 type Choices struct {
 	Model, CheckModel, Test string
-	Budget                  workflow.Budget
+	Runner, CheckRunner     string
+	// Host is the agent CLI whose conversation gives the command, and can do the work.
+	Host   string
+	Budget workflow.Budget
 }
 
 // ErrNoTestCommand is the error for a workflow that needs tests that were not found.
@@ -29,7 +32,9 @@ var ErrNoTestCommand = errors.New("this workflow runs the project's tests, and n
 
 // ErrNoModel is the error for a run that needs a model where none is configured.
 var ErrNoModel = errors.New(`no model is configured. Any one of these is enough:
+  install claude, codex or opencode and log in   to work on that subscription
   export DEEPSEEK_API_KEY=…   or OPENAI_, DASHSCOPE_, MOONSHOT_, ZAI_, MINIMAX_, OPENROUTER_ or GEMINI_API_KEY
+  --model local/REPO_OR_GGUF   to run a model on this machine with llama.cpp, and no account
   export RALPHFLOW_MODEL=ollama/MODEL   for a model that Ollama serves on this machine
   export OPENAI_BASE_URL=URL RALPHFLOW_MODEL=NAME   for any Chat Completions server
 Or watch a run that needs no model: ralphflow demo`)
@@ -39,6 +44,9 @@ type Setup struct {
 	*config.Config
 	// Bridge resolves model names by that configuration.
 	Bridge *bridge.Bridge
+
+	root string
+	env  Env
 }
 
 // Setup reads the configuration, and detects what it leaves out.
@@ -55,8 +63,11 @@ func (p *Project) Setup() (Setup, error) {
 	if len(c.Tests) == 0 {
 		c.Tests = toolchain.TestGlobs
 	}
+	if p.HTTPClient != nil { // Its replies reach no other runner.
+		c.Runner, c.CheckRunner = "", ""
+	}
 	b, err := p.newBridge(c.Providers, c.Models)
-	return Setup{c, b}, err
+	return Setup{c, b, p.Root, p.env}, err
 }
 
 func onPath(program string) bool {
@@ -75,17 +86,32 @@ func (p *Project) newBridge(providers map[string]bridge.Provider, models map[str
 // Settings returns what a new run of a workflow would be frozen with, and
 // every problem that would stop it from starting.
 func (s Setup) Settings(definition *workflow.Workflow, choices Choices) (engine.Settings, []error) {
+	if err := choices.check(); err != nil {
+		return engine.Settings{}, []error{err}
+	}
 	settings := choices.applyTo(engine.Settings{
-		Model: s.Model, CheckModel: s.CheckModel, Commands: s.Commands, Tests: s.Tests, Budget: definition.Budget,
+		Model: s.Model, CheckModel: s.CheckModel, Runner: s.Runner, CheckRunner: s.CheckRunner,
+		Commands: s.Commands, Tests: s.Tests, Budget: definition.Budget,
 	})
-	problems := append(missingCommands(definition, settings.Commands), s.pinModels(definition, &settings)...)
+	if settings.Host != "" {
+		settings.Runner = cmp.Or(settings.Runner, workflow.HostRunner)
+	}
+	problems := append(missingCommands(definition, settings.Commands), s.pinWorkers(definition, &settings)...)
 	if choices.Budget.Cost > 0 {
 		problems = append(problems, unpriced(definition, settings))
 	}
 	return settings, slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 }
 
+func (c Choices) check() error {
+	if c.Host != "" && !slices.Contains(config.AgentCLIs, c.Host) {
+		return fmt.Errorf("%q is no host: those are claude, codex and opencode", c.Host)
+	}
+	return errors.Join(config.CheckRunnerName("--runner", c.Runner, false), config.CheckRunnerName("--check-runner", c.CheckRunner, true))
+}
+
 func (c Choices) applyTo(s engine.Settings) engine.Settings {
+	s.Runner, s.CheckRunner, s.Host = cmp.Or(c.Runner, s.Runner), cmp.Or(c.CheckRunner, s.CheckRunner), c.Host
 	s.Model, s.CheckModel = cmp.Or(c.Model, s.Model), cmp.Or(c.CheckModel, s.CheckModel)
 	s.Budget = workflow.Budget{
 		Attempts: cmp.Or(c.Budget.Attempts, s.Budget.Attempts), Time: cmp.Or(c.Budget.Time, s.Budget.Time),

@@ -46,6 +46,7 @@ func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 	}
 	r.sandboxed = setup.Sandbox != config.SandboxOff && sandboxErr == nil
 	r.warn(sandboxErr, "The agents' commands run without a sandbox: %v. The other guards hold; `sandbox: off` in the config ends this note.")
+	r.noteMissingHost()
 	if settings.Budget.Cost > 0 {
 		r.warn(unpriced(start.Definition, settings), "The workflow has a budget, but %v")
 	}

@@ -5,13 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/runner"
 	"github.com/ralphflow/ralphflow/llm"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 // sitting is an agent's work on one task.
@@ -21,6 +25,8 @@ type sitting struct {
 	instructions string
 	readOnly     bool
 	timeout      time.Duration
+	// opening replaces the first of prompts in a conversation that has no past.
+	opening agent.Prompt
 	// prompts are put in turn until a reply satisfies settled.
 	prompts []agent.Prompt
 	settled func(agent.Reply) bool
@@ -43,23 +49,21 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 		return agent.Reply{}, err
 	}
 	shell.Confine(sandbox)
-	conversation, err := agent.Open(j.transcriptPath(s.transcript))
+	worker, err := j.RunnerNamed(j.Runner)
 	if err != nil {
 		return agent.Reply{}, err
 	}
-	defer conversation.Close()
 
 	working, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	client := &watchedClient{Client: j.Client}
 	clock := startWorkClock(s.timeout, func() { stop(client.blame(s.timeout)) })
 	defer clock.stop()
-	worker := &agent.Agent{
-		Client: client, Model: j.Model, ContextWindow: j.state.Settings.Routes[j.Model].ContextWindow,
-		Instructions: s.instructions, Root: j.Repo.Root, Dir: j.workDir(), ReadOnly: s.readOnly,
-		Shell: shell, Files: j.Checkpoints.Files, Redact: j.Redact,
-		OutageWait: j.OutageWait, Answered: slices.Contains(j.state.Answered, j.Model),
-		OnReply: j.recordCall, Notes: s.notes,
+	conversation, err := worker.Open(working, runner.Task{
+		Transcript: j.transcriptOf(s.transcript), Instructions: s.instructions, Guidance: j.state.Start.Guidance, Opening: s.opening,
+		Model: j.Model, Route: j.route(), Client: client, Answered: slices.Contains(j.state.Answered, j.modelName()), OutageWait: j.OutageWait,
+		Root: j.Repo.Root, Dir: j.workDir(), ReadOnly: s.readOnly, Shell: shell, Sandbox: sandbox, Files: j.Checkpoints.Files, Redact: j.Redact,
+		Notes: s.notes, OnUsage: j.recordCall, OnNotice: func(text string) error { return j.notice("%s", text) },
 		OnActivity: func(a agent.Activity) {
 			clock.see(a.Kind)
 			j.Activity(a)
@@ -67,11 +71,14 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 				stop(&llm.Error{Kind: llm.Unavailable, Message: "not waited for, because another verifier has failed the step"})
 			}
 		},
-	}
+	})
 	var reply agent.Reply
-	for _, prompt := range s.prompts {
-		if reply, err = worker.Ask(working, conversation, prompt); err != nil || s.settled(reply) {
-			break
+	if err == nil {
+		defer conversation.Close()
+		for _, prompt := range s.prompts {
+			if reply, err = conversation.Ask(working, prompt); err != nil || s.settled(reply) {
+				break
+			}
 		}
 	}
 	if err != nil && working.Err() != nil {
@@ -84,14 +91,53 @@ func (j *job) transcriptPath(name string) string {
 	return filepath.Join(j.Home, "transcripts", name+".jsonl")
 }
 
-func (j *job) recordCall(response *llm.Response) error {
-	e, usage := j.Result(engine.ModelCall), response.Usage
-	e.Model, e.Fallback = j.Model, j.fallbackTo(response.Model)
-	e.Usage = &engine.Usage{
-		Calls: 1, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens,
-		CachedTokens: usage.CachedTokens, CacheWriteTokens: usage.CacheWriteTokens,
+// transcriptOf gives each runner a file of its own, so that another starts afresh.
+func (j *job) transcriptOf(name string) string {
+	if j.Runner != workflow.BuiltinRunner {
+		name += "." + j.Runner
 	}
-	e.Usage.CostUSD = j.state.Settings.Routes[cmp.Or(e.Fallback, e.Model)].Price.Cost(*e.Usage)
+	return j.transcriptPath(name)
+}
+
+// begun reports whether any runner has a transcript by this name.
+func (j *job) begun(name string) bool {
+	files, _ := os.ReadDir(filepath.Dir(j.transcriptPath(name))) // Without the folder there is none.
+	return slices.ContainsFunc(files, func(file os.DirEntry) bool {
+		return strings.HasPrefix(file.Name(), name+".") && strings.HasSuffix(file.Name(), ".jsonl")
+	})
+}
+
+// route is nil for a runner that has its own model and login.
+func (j *job) route() *engine.Route {
+	if !j.state.Settings.Routed(j.Worker) {
+		return nil
+	}
+	return new(j.state.Settings.Routes[j.Model])
+}
+
+// modelName is what the log and the ledger call the task's model.
+func (j *job) modelName() string {
+	if j.route() != nil {
+		return j.Model
+	}
+	return strings.TrimSuffix(j.Runner+":"+j.Model, ":")
+}
+
+// signed returns an event that says who is at work.
+func (j *job) signed(kind engine.EventType) engine.Event {
+	e := j.Result(kind)
+	if e.Model = j.modelName(); j.Runner != workflow.BuiltinRunner {
+		e.Runner = j.Runner
+	}
+	return e
+}
+
+func (j *job) recordCall(call runner.Call) error {
+	e := j.signed(engine.ModelCall)
+	if e.Usage = &call.Usage; j.route() != nil {
+		e.Fallback = j.fallbackTo(call.Model)
+		e.Usage.CostUSD = j.state.Settings.Routes[cmp.Or(e.Fallback, e.Model)].Price.Cost(*e.Usage)
+	}
 	return j.Record(e)
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/ralphflow/ralphflow/engine"
@@ -55,22 +54,20 @@ func (j *job) do(ctx context.Context) (engine.Event, error) {
 }
 
 func (j *job) work(ctx context.Context, e engine.Event) (engine.Event, error) {
-	transcript := fmt.Sprint("do-", j.Attempt.Conversation)
-	// Transcripts stay behind when a run moves to another clone.
-	info, err := os.Stat(j.transcriptPath(transcript))
-	fresh := j.Attempt.Conversation == j.Attempt.ID || err != nil || info.Size() == 0
 	earlier, err := j.earlierFiles(ctx)
 	if err != nil {
 		return e, err
 	}
-	prompts := []agent.Prompt{{Key: fmt.Sprint(j.Attempt.ID), Text: j.doPrompt(fresh, earlier)}}
+	opening := agent.Prompt{Key: fmt.Sprint(j.Attempt.ID), Text: j.doPrompt(true, earlier)}
+	prompts := []agent.Prompt{{Key: opening.Key, Text: j.doPrompt(j.Attempt.Conversation == j.Attempt.ID, earlier)}}
 	for n := range nudges {
 		prompts = append(prompts, agent.Prompt{Key: fmt.Sprintf("%d nudge %d", j.Attempt.ID, n+1), Text: doNudge})
 	}
 	var account string
 	var closing tag
 	reply, err := j.converse(ctx, sitting{
-		transcript: transcript, instructions: j.withGuidance(doInstructions), timeout: time.Duration(j.Step.Timeout), prompts: prompts,
+		transcript: fmt.Sprint("do-", j.Attempt.Conversation), instructions: doInstructions, timeout: time.Duration(j.Step.Timeout),
+		opening: opening, prompts: prompts,
 		notes: func() (notes []agent.Note) {
 			for _, note := range j.Current().Notes {
 				notes = append(notes, agent.Note{Key: fmt.Sprint("note ", note.Seq), Text: "A note from the person running this workflow:\n" + note.Text})

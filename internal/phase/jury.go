@@ -90,7 +90,7 @@ func (j *job) recoverVote(ctx context.Context, died time.Time) error {
 	marks := []string{j.voidMark(false)}
 	if exists(marks[0]) {
 		for j.ID.Voter = range j.Attempt.Votes {
-			if exists(j.transcriptPath(j.voteTranscript(true))) {
+			if j.begun(j.voteTranscript(true)) {
 				marks = append(marks, j.voidMark(true))
 			}
 		}

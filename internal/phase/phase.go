@@ -17,6 +17,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/branch"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/proc"
+	"github.com/ralphflow/ralphflow/internal/runner"
 	"github.com/ralphflow/ralphflow/llm"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -28,6 +29,8 @@ type Performer struct {
 	// Home is the run's private folder, for transcripts and scratch files.
 	Home   string
 	Client llm.Client
+	// RunnerNamed returns who does a task's work.
+	RunnerNamed func(string) (runner.Runner, error)
 	// Env is the environment of commands, before ralphflow's own variables.
 	Env []string
 	// Watchdog ends the commands if this process is killed.

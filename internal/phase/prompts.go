@@ -40,13 +40,6 @@ func labelled(label, text string) string {
 	return label + ": " + text
 }
 
-func (j *job) withGuidance(instructions string) string {
-	if guidance := j.state.Start.Guidance; guidance != "" {
-		return instructions + "\n\n# The project's AGENTS.md\n" + guidance
-	}
-	return instructions
-}
-
 // deliverablesFromDir is the artifacts folder as seen from the step's own.
 func (j *job) deliverablesFromDir() string {
 	if dir := path.Clean(j.Step.Dir); dir != "." {

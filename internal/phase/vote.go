@@ -21,8 +21,8 @@ const askAgain = " Continue to ask again, or with another --check-model."
 
 // vote gets a verdict on the tree, and leaves the tree as it found it.
 func (j *job) vote(ctx context.Context) (engine.Event, error) {
-	e := j.Result(engine.VoteResult)
-	e.Model, e.Tree = j.Model, j.state.Tree
+	e := j.signed(engine.VoteResult)
+	e.Tree = j.state.Tree
 	for _, alone := range []bool{false, true} {
 		var verdict engine.Verdict
 		valid, err := j.sit(ctx, alone, func() (err error) {
@@ -56,8 +56,8 @@ func (j *job) askVerifier(ctx context.Context, again bool) (engine.Verdict, erro
 	var grounds string
 	var closing tag
 	_, err = j.converse(ctx, sitting{
-		transcript: j.voteTranscript(again), instructions: j.withGuidance(instructions), readOnly: true, timeout: timeout,
-		prompts: []agent.Prompt{prompt, {Key: "nudge", Text: verifierNudge}},
+		transcript: j.voteTranscript(again), instructions: instructions, readOnly: true, timeout: timeout,
+		opening: prompt, prompts: []agent.Prompt{prompt, {Key: "nudge", Text: verifierNudge}},
 		moot: func() bool {
 			return slices.ContainsFunc(j.Current().Attempt.Votes, func(v engine.Verdict) bool { return v.Outcome == engine.Failed })
 		},
