@@ -25,7 +25,9 @@ type Status struct {
 	PauseReason engine.PauseReason `json:"pause_reason"`
 	Gate        engine.Gate        `json:"gate"`
 	// Reason explains a pause, or else the last failure of the step.
-	Reason       string       `json:"reason"`
+	Reason string `json:"reason"`
+	// Activity is what a running run is doing now, if known. It is not in the log, so StatusOf leaves it empty.
+	Activity     string       `json:"activity"`
 	Next         string       `json:"next"`
 	ArtifactsDir string       `json:"artifacts_dir"`
 	Steps        []StepStatus `json:"steps"`

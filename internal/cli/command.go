@@ -27,7 +27,6 @@ func (a *app) cancelCommand() *cobra.Command {
 }
 
 func (a *app) steerCommand() *cobra.Command {
-	const longest = 16 << 10
 	return &cobra.Command{
 		Use:     "steer [RUN] NOTE",
 		Short:   "Tell the agent something, without stopping it",
@@ -35,11 +34,7 @@ func (a *app) steerCommand() *cobra.Command {
 		Example: `  ralphflow steer "the bug is in parser.go, not lexer.go"`,
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			note := strings.TrimSpace(args[len(args)-1])
-			if note == "" || len(note) > longest {
-				return driver.Usagef("a note must have some text, and at most 16 KB. For more, name a file that the agent can read")
-			}
-			return a.command(cmd.Context(), firstOf(args[:len(args)-1]), driver.Command{Type: engine.Steer, Text: note})
+			return a.command(cmd.Context(), firstOf(args[:len(args)-1]), driver.Command{Type: engine.Steer, Text: args[len(args)-1]})
 		},
 	}
 }
@@ -67,9 +62,7 @@ and what that undoes is checkpointed first. STEP is an id, or a path such as bui
 		Example: `  ralphflow rewind red --reason "the test expects the wrong format"`,
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if command.Step, command.Text = args[len(args)-1], strings.TrimSpace(command.Text); command.Text == "" {
-				return driver.Usagef(`rewind needs a reason, for the agent and the report: --reason "what went wrong"`)
-			}
+			command.Step = args[len(args)-1]
 			return a.command(cmd.Context(), firstOf(args[:len(args)-1]), command)
 		},
 	}
@@ -81,17 +74,29 @@ and what that undoes is checkpointed first. STEP is an id, or a path such as bui
 func (a *app) command(ctx context.Context, prefix string, command driver.Command) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
+	project, state, err := a.deliver(ctx, prefix, command)
+	if err == nil {
+		advise(a.out, project, state)
+	}
+	return err
+}
+
+// deliver has a command take effect, and tells what it did.
+func (a *app) deliver(ctx context.Context, prefix string, command driver.Command) (project *driver.Project, state engine.State, err error) {
+	command.Text = strings.TrimSpace(command.Text)
+	if err := command.Check(); err != nil {
+		return nil, state, err
+	}
 	project, id, err := a.findRunToChange(ctx, prefix)
 	if err != nil {
-		return err
+		return nil, state, err
 	}
 	events, err := project.Command(ctx, id, command)
 	if err != nil {
-		return err
+		return nil, state, err
 	}
-	state, err := project.Inspect(id)
-	if err != nil {
-		return err
+	if state, err = project.Inspect(id); err != nil {
+		return nil, state, err
 	}
 	story := console.Story{Screen: a.out}
 	for _, event := range events {
@@ -100,6 +105,5 @@ func (a *app) command(ctx context.Context, prefix string, command driver.Command
 	if command.Type == engine.WorkflowCancelled {
 		a.out.Line(console.Plain, "Cancelled run %s at %s. The files that it changed are as it left them.", id, state.Attempt.Step)
 	}
-	advise(a.out, project, state)
-	return nil
+	return project, state, nil
 }

@@ -26,12 +26,22 @@ const detachedCommandName = "__detached"
 type errand struct {
 	Order  *driver.Order
 	Answer *driver.Answer
+	// Relay has the second process hand the errand to a third, and exit. The run is then no
+	// descendant of a long-lived caller, so it neither waits to be reaped nor is killed with its tree.
+	Relay bool
 }
 
 type receipt struct {
 	Run   string
 	Error string
 	Usage bool
+}
+
+func receiptOf(run string, err error) receipt {
+	if err != nil {
+		return receipt{Error: err.Error(), Usage: codeOf(err) == exitUsage}
+	}
+	return receipt{Run: run}
 }
 
 func (e errand) begin(ctx context.Context, project *driver.Project) (*driver.Run, error) {
@@ -49,11 +59,12 @@ func (e errand) begin(ctx context.Context, project *driver.Project) (*driver.Run
 	return project.Resume(ctx, *e.Answer)
 }
 
-func (a *app) detach(ctx context.Context, e errand, opts driveOptions) error {
+// spawn returns the id of the run, once another process has begun it.
+func (a *app) spawn(ctx context.Context, e errand) (string, error) {
 	self, err := os.Executable()
 	request, encodeErr := json.Marshal(e)
 	if err = errors.Join(err, encodeErr); err != nil {
-		return err
+		return "", err
 	}
 	cmd := exec.Command(self, detachedCommandName)
 	cmd.Env, cmd.Stdin, cmd.SysProcAttr = a.Env, bytes.NewReader(request), ownSession()
@@ -62,28 +73,40 @@ func (a *app) detach(ctx context.Context, e errand, opts driveOptions) error {
 		err = cmd.Start()
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
 	// Ctrl-C before the run has started takes it back.
 	interrupt := context.AfterFunc(ctx, func() { _ = cmd.Process.Signal(os.Interrupt) })
 	var got receipt
 	err = json.NewDecoder(replies).Decode(&got)
-	switch interrupt(); {
-	case err != nil:
-		return fmt.Errorf("the background process ended before it started the run (%w). Try without --detach", err)
-	case got.Usage:
-		return driver.Usagef("%s", got.Error)
-	case got.Error != "":
-		return errors.New(got.Error)
+	interrupt()
+	if e.Relay {
+		_ = cmd.Wait() // The receipt has said how it went.
 	}
-	project, state, err := a.findRun(ctx, got.Run)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("the background process ended before it started the run (%w). Try without --detach", err)
+	case got.Usage:
+		return "", driver.Usagef("%s", got.Error)
+	case got.Error != "":
+		return "", errors.New(got.Error)
+	}
+	return got.Run, nil
+}
+
+func (a *app) detach(ctx context.Context, e errand, opts driveOptions) error {
+	id, err := a.spawn(ctx, e)
+	if err != nil {
+		return err
+	}
+	project, state, err := a.findRun(ctx, id)
 	if err != nil {
 		return err
 	}
 	if opts.json {
 		return a.printJSON(artifacts.StatusOf(state))
 	}
-	a.out.Line(console.Plain, "Run %s goes on in the background.", got.Run)
+	a.out.Line(console.Plain, "Run %s goes on in the background.", id)
 	advise(a.out, project, state)
 	return nil
 }
@@ -95,9 +118,17 @@ func (a *app) detachedCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			run, err := a.beginErrand(ctx)
+			var e errand
+			if err := json.NewDecoder(a.In).Decode(&e); err != nil {
+				return a.printJSON(receiptOf("", err))
+			}
+			if e.Relay {
+				e.Relay = false
+				return a.printJSON(receiptOf(a.spawn(ctx, e)))
+			}
+			run, err := a.beginErrand(ctx, e)
 			if err != nil {
-				return a.printJSON(receipt{Error: err.Error(), Usage: codeOf(err) == exitUsage})
+				return a.printJSON(receiptOf("", err))
 			}
 			// The run goes on whether or not anyone is still listening.
 			_ = a.printJSON(receipt{Run: run.ID()})
@@ -112,11 +143,7 @@ func (a *app) detachedCommand() *cobra.Command {
 	}
 }
 
-func (a *app) beginErrand(ctx context.Context) (*driver.Run, error) {
-	var e errand
-	if err := json.NewDecoder(a.In).Decode(&e); err != nil {
-		return nil, err
-	}
+func (a *app) beginErrand(ctx context.Context, e errand) (*driver.Run, error) {
 	project, err := a.project(ctx)
 	if err != nil {
 		return nil, err

@@ -20,8 +20,8 @@ func (a *app) findRun(ctx context.Context, prefix string) (*driver.Project, engi
 // findRunToChange defaults to the only unfinished run.
 func (a *app) findRunToChange(ctx context.Context, prefix string) (*driver.Project, string, error) {
 	project, id, err := a.locate(ctx, (*driver.Project).FindUnfinished, prefix)
-	if err == nil && a.Env.Get("RALPHFLOW_RUN") == id {
-		err = driver.Usagef("this command is part of run %s, and only a person may change that run's course. Use another shell", id)
+	if err == nil {
+		err = project.RefuseInsider(id)
 	}
 	return project, id, err
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	var asJSON, watch bool
+	var asJSON, watch, line bool
 	cmd := &cobra.Command{
 		Use:               "status [RUN]",
 		Short:             "Show where a run is, why, and what to type next",
@@ -23,12 +23,39 @@ func (a *app) statusCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeFirst(runIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if line {
+				return a.statusLine(cmd.Context(), firstOf(args))
+			}
 			return a.status(cmd.Context(), firstOf(args), asJSON, watch)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON")
 	cmd.Flags().BoolVar(&watch, "watch", false, "print again at each change, until the run stops")
+	cmd.Flags().BoolVar(&line, "line", false, "print one short line for a status bar, or nothing if there is no run")
+	cmd.MarkFlagsMutuallyExclusive("line", "json")
+	cmd.MarkFlagsMutuallyExclusive("line", "watch")
 	return cmd
+}
+
+// statusLine is run in any folder, so it fails only over a run that was named.
+func (a *app) statusLine(ctx context.Context, prefix string) error {
+	project, id, err := a.locate(ctx, (*driver.Project).FindCurrent, prefix)
+	var state engine.State
+	if err == nil {
+		state, err = project.Inspect(id)
+	}
+	if err == nil {
+		a.out.StatusLine(state, project.Activity(state))
+	} else if prefix != "" {
+		return err
+	}
+	return nil
+}
+
+func statusOf(project *driver.Project, state engine.State) artifacts.Status {
+	status := artifacts.StatusOf(state)
+	status.Activity = project.Activity(state)
+	return status
 }
 
 func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) error {
@@ -39,19 +66,13 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 	id := shown.Start.Run
 	show := func(state engine.State) error {
 		if asJSON {
-			return a.printJSON(artifacts.StatusOf(state))
+			return a.printJSON(statusOf(project, state))
 		}
 		showStatus(ctx, a.out, project, state)
 		if !watch || state.Status != engine.Running {
 			advise(a.out, project, state)
 		}
-		if trouble := project.PRTrouble(id); trouble != "" {
-			a.out.Line(console.Yellow, "The run could not open its pull request:")
-			a.out.Quote(console.Plain, trouble, 40)
-		}
-		if project.Runs.Overtaken(state) {
-			a.out.Line(console.Yellow, "It has been carried on elsewhere since. To take it from there: ralphflow continue %s --adopt", id)
-		}
+		showTrouble(a.out, project, state)
 		return nil
 	}
 	if err := show(shown); err != nil || !watch || shown.Status != engine.Running {
@@ -59,8 +80,7 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 	}
 	var showErr error
 	showChange := func(_ engine.Event, state engine.State) {
-		moved := state.Attempt.ID != shown.Attempt.ID || artifacts.HeaderOf(state) != artifacts.HeaderOf(shown)
-		if moved && state.Seq >= shown.Seq {
+		if driver.Moved(shown, state) {
 			shown, showErr = state, errors.Join(showErr, show(state))
 		}
 	}
@@ -74,9 +94,22 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 	return errors.Join(err, showErr)
 }
 
-// showStatus adds, at a gate, the files that there are to review.
+func showTrouble(screen *console.Screen, project *driver.Project, state engine.State) {
+	if trouble := project.PRTrouble(state.Start.Run); trouble != "" {
+		screen.Line(console.Yellow, "The run could not open its pull request:")
+		screen.Quote(console.Plain, trouble, 40)
+	}
+	if project.Runs.Overtaken(state) {
+		screen.Line(console.Yellow, "It has been carried on elsewhere since. To take it from there: ralphflow continue %s --adopt", state.Start.Run)
+	}
+}
+
+// showStatus adds what a running run is doing and, at a gate, the files that there are to review.
 func showStatus(ctx context.Context, screen *console.Screen, project *driver.Project, state engine.State) {
 	screen.Status(state)
+	if activity := project.Activity(state); activity != "" {
+		screen.Line(console.Plain, "Now: %s", activity)
+	}
 	if state.Status != engine.Paused || state.Hold.Reason != engine.PauseGate {
 		return
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/words"
@@ -41,6 +43,24 @@ func (s *Screen) Status(state engine.State) {
 	if status.Gate != "" {
 		s.Quote(Plain, state.Attempt.Summary, 24)
 	}
+}
+
+// StatusLine writes where a run is in one line, for a status bar.
+func (s *Screen) StatusLine(state engine.State, activity string) {
+	const widest = 100
+	line := state.Start.Workflow + ": " + words.Standing(state)
+	switch attempts := state.Steps[state.Attempt.Step].Attempts; {
+	case state.Status == engine.Paused:
+		line += fmt.Sprintf(" (%s)", state.Hold.Reason)
+	case state.Status == engine.Running && attempts > 1:
+		line += fmt.Sprintf(" (%s, attempt %d)", state.Phase(), attempts)
+	case state.Status == engine.Running:
+		line += fmt.Sprintf(" (%s)", state.Phase())
+	}
+	if activity != "" {
+		line += " · " + activity
+	}
+	s.Line(Plain, "%s", ansi.Truncate(strings.Join(strings.Fields(words.Printable(line)), " "), widest, "…"))
 }
 
 // Advise writes what to type next. report is the path of the run's report.

@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -31,6 +32,14 @@ func (p *Project) Find(prefix string) (string, error) {
 		return "", Usagef("%q starts the ids of several runs. Name one:%s", prefix, indented(runs))
 	}
 	return runs[0], nil
+}
+
+// FindCurrent is Find for a status bar: "" means the run that is working in this folder, if one is.
+func (p *Project) FindCurrent(prefix string) (string, error) {
+	if holder, _ := os.ReadFile(p.repo.TreeLock()); prefix == "" && len(holder) > 0 && p.isLive(string(holder)) {
+		return string(holder), nil
+	}
+	return p.Find(prefix)
 }
 
 // FindUnfinished is Find for commands that change a run: "" means the only

@@ -29,6 +29,18 @@ type Command struct {
 	KeepFiles bool
 }
 
+// Check returns an error if a command lacks the text that it needs.
+func (c Command) Check() error {
+	const longest = 16 << 10
+	switch blank := strings.TrimSpace(c.Text) == ""; {
+	case c.Type == engine.Steer && (blank || len(c.Text) > longest):
+		return Usagef("a note must have some text, and at most 16 KB. For more, name a file that the agent can read")
+	case c.Type == engine.Rewind && (blank || len(c.Text) > longest):
+		return Usagef(`rewind needs a reason of at most 16 KB, for the agent and the report: --reason "what went wrong"`)
+	}
+	return nil
+}
+
 func (p *Project) inbox(run string) string { return filepath.Join(p.home(run), "inbox") }
 
 // Command returns once a command has taken effect, with the events that a
@@ -119,8 +131,14 @@ func (p *Project) readInboxOffline(ctx context.Context, run string, command Comm
 	return errors.Join(r.readInbox(ctx, &crew{}), r.log.Settle())
 }
 
-// readInbox records the commands that are waiting, oldest first.
+// readInbox records the commands that are waiting, oldest first. A driver
+// does so before it starts any task, and signs for them, so that its own cannot send any.
 func (r *Run) readInbox(ctx context.Context, crew *crew) error {
+	if !r.offline {
+		if err := r.sign(); err != nil {
+			return err
+		}
+	}
 	entries, err := os.ReadDir(r.project.inbox(r.id))
 	if err != nil {
 		return err

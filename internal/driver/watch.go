@@ -7,6 +7,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 )
 
@@ -85,4 +86,24 @@ func (p *Project) Replay(ctx context.Context, run string, follow bool, show func
 		case <-folder.changed():
 		}
 	}
+}
+
+// Moved reports whether a later state is at another attempt, phase or status.
+func Moved(from, to engine.State) bool {
+	return to.Seq >= from.Seq && (to.Attempt.ID != from.Attempt.ID || artifacts.HeaderOf(to) != artifacts.HeaderOf(from))
+}
+
+// Await returns a run's state once it has stopped, or wanted says so, or ctx is done.
+func (p *Project) Await(ctx context.Context, run string, wanted func(engine.State) bool) (engine.State, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	err := p.Replay(ctx, run, true, func(_ engine.Event, state engine.State) {
+		if wanted(state) {
+			stop()
+		}
+	})
+	if err != nil && ctx.Err() == nil {
+		return engine.State{}, err
+	}
+	return p.Inspect(run)
 }
