@@ -1,0 +1,135 @@
+package host
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/host/desk"
+)
+
+// An MCP call does not say which conversation made it, and a model could lie.
+// So the hook that fires just before the call leaves a ticket under the call's
+// own words, and the server picks that up.
+
+// ticketLife leaves a person time to answer the host's permission prompt.
+const ticketLife = time.Hour
+
+var actions = []string{"start", "continue", "cancel", "steer", "reset", "rewind"}
+
+// Caller is whoever is behind an MCP call.
+type Caller struct {
+	// Host is empty for a client that is none of the three.
+	Host string
+	// Desk is empty where the hooks have not fired.
+	Desk desk.Desk
+}
+
+// actionOf returns "start" for ralphflow_start under any host's prefix, and "" for a tool that changes no run.
+func actionOf(tool string) string {
+	const prefix = "ralphflow_"
+	if at := strings.LastIndex(tool, prefix); at >= 0 && slices.Contains(actions, tool[at+len(prefix):]) {
+		return tool[at+len(prefix):]
+	}
+	return ""
+}
+
+func ticketPath(env driver.Env, root, action string, arguments json.RawMessage) string {
+	var values map[string]any
+	_ = json.Unmarshal(arguments, &values) // A call without arguments has none.
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %q", root, action, values))
+	return filepath.Join(config.StateDir(env.Get), "conversations", fmt.Sprintf("call-%x", sum[:10]))
+}
+
+func (f firing) announce(ctx context.Context, action string) error {
+	project, err := f.project(ctx)
+	if err != nil {
+		return err
+	}
+	f.desk.ClearAbandoned()
+	path := ticketPath(f.Env, project.Root, action, f.ToolInput)
+	ticket, err := json.Marshal(Caller{f.Host, f.desk})
+	return errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, ticket, 0o600))
+}
+
+// Identify finds out who is making a call. client is the name that it gave in `initialize`.
+func Identify(env driver.Env, root, client, tool string, arguments json.RawMessage) Caller {
+	path := ticketPath(env, root, actionOf(tool), arguments)
+	var caller Caller
+	info, statErr := os.Stat(path)
+	ticket, err := os.ReadFile(path)
+	if errors.Join(statErr, err, os.Remove(path), json.Unmarshal(ticket, &caller)) == nil && time.Since(info.ModTime()) < ticketLife {
+		return caller
+	}
+	for _, name := range Names {
+		if strings.Contains(strings.ToLower(client), name) {
+			return Caller{Host: name}
+		}
+	}
+	return Caller{Host: Enclosing(env)}
+}
+
+// Enclosing names the host whose agent has started this process, if one has.
+func Enclosing(env driver.Env) string {
+	for i, variable := range []string{"CLAUDECODE", "CODEX_THREAD_ID", "OPENCODE"} {
+		if env.Get(variable) != "" {
+			return Names[i]
+		}
+	}
+	return ""
+}
+
+// Request is a change to a run that a caller asks for.
+type Request struct {
+	// Action is a tool's name without "ralphflow_".
+	Action string
+	// Rejects is set for a continue that asks for changes.
+	Rejects bool
+	// Run is the run as it is now. It is the zero State for a start.
+	Run engine.State
+}
+
+// Permit refuses what only the person may decide, unless they have.
+func (c Caller) Permit(r Request) error {
+	approves := r.Action == "continue" && !r.Rejects && atGate(r.Run)
+	var typed desk.Typed
+	var seat desk.Seat
+	var personSpoke, seated bool
+	if c.Desk != "" {
+		typed, personSpoke = c.Desk.Typed()
+		seat, seated = c.Desk.Seat()
+	}
+	// Words that were typed before the run stopped are no answer to its stopping.
+	ordered := typed.Command == r.Action && (r.Run.Status == engine.Running || typed.Time.After(r.Run.Driven))
+	switch {
+	case c.Host == "":
+		return nil
+	case c.Desk == "" && (approves || r.Run.Settings.Host != ""):
+		return fmt.Errorf("only the user can decide this, and without ralphflow's hooks there is no telling what the user typed. "+
+			"Ask them to run it in a terminal: ralphflow %s %s. To have it work here: ralphflow init --host %s", r.Action, r.Run.Start.Run, c.Host)
+	case approves && strings.Contains(strings.ToLower(typed.Arguments), "reject"):
+		return errors.New("the user asked for changes, and did not approve. Call this again with their reason as reject")
+	case approves && !ordered, seated && seat.Run == r.Run.Start.Run && !ordered && !r.Rejects && r.Action != "steer":
+		return fmt.Errorf("only the user can decide this, by typing %s. Tell them so, and end your turn", slash(c.Host, r.Action))
+	case seated && !personSpoke:
+		return errors.New("this conversation is working for a run, and the user has not asked for this. If you cannot go on, say that you are blocked")
+	}
+	return nil
+}
+
+// Obeyed uses up what the person typed, once a request has been carried out.
+func (c Caller) Obeyed(r Request) {
+	if c.Desk != "" && r.Action != "steer" {
+		c.Desk.Untype()
+	}
+}

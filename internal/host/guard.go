@@ -1,0 +1,106 @@
+package host
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/phase"
+	"github.com/ralphflow/ralphflow/internal/policy"
+)
+
+const waitForPrompt = "Nothing was done: the workflow has no work for you at this moment, and its files must stay as they are. " +
+	"End your turn now, and its next message will come."
+
+// beforeTool refuses what the conversation may not do. It never allows anything:
+// the host's own permissions still apply.
+func (f firing) beforeTool(ctx context.Context) (Answer, error) {
+	if action := actionOf(f.Tool); action != "" {
+		return Answer{}, f.announce(ctx, action)
+	}
+	call := f.call()
+	if !call.changesThings() {
+		return Answer{}, nil
+	}
+	seat, seated := f.desk.Seat()
+	if name := personsCommand(call.command, seated); name != "" {
+		return f.deny("`ralphflow %s` is not for an agent to run. The user has %s and its kin, and a terminal.", name, slash(f.Host, "continue")), nil
+	}
+	if !seated {
+		return Answer{}, nil
+	}
+	if !f.desk.Served() {
+		// What changes during a pause is taken for the person's own edit.
+		if _, personSpoke := f.desk.Typed(); personSpoke {
+			return Answer{}, nil
+		}
+		return f.deny("Nothing was done: the run has stopped, and waits for the user. End your turn now."), nil
+	}
+	if !f.desk.Begun() {
+		return f.deny(waitForPrompt), nil
+	}
+	project, state, err := f.inspect(ctx, seat)
+	if err != nil {
+		return Answer{}, err
+	}
+	return f.guard(project, state, call), nil
+}
+
+// asRunner answers a CLI that a run has started, and that has loaded the project's hooks.
+func (f firing) asRunner(ctx context.Context, run string) (Answer, error) {
+	call := f.call()
+	if f.Name != "PreToolUse" || !call.changesThings() {
+		return Answer{}, nil
+	}
+	project, err := f.project(ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	state, err := project.Inspect(run)
+	if err != nil {
+		return Answer{}, nil //nolint:nilerr // The run is another project's.
+	}
+	return f.guard(project, state, call), nil
+}
+
+// guard applies the deny-list and the step's protection.
+func (f firing) guard(project *driver.Project, state engine.State, call toolCall) Answer {
+	if call.command != "" {
+		var patterns []string
+		// A config that has been broken in mid-step still leaves the defaults.
+		if setup, err := project.Setup(); err == nil {
+			patterns = setup.Policy.DenyCommands
+		}
+		if err := policy.New(patterns).Check(call.command); err != nil {
+			return f.deny("%v.", err)
+		}
+	}
+	for _, file := range call.files {
+		path := within(call.dir, file)
+		for _, meant := range []string{followLinks(path), filepath.Join(followLinks(filepath.Dir(path)), filepath.Base(path))} {
+			if name, err := filepath.Rel(project.Root, meant); err == nil && filepath.IsLocal(name) && phase.Protects(state, filepath.ToSlash(name)) {
+				return f.deny("Nothing was changed: step %s may not change %s. Finish the step without that; "+
+					"if it cannot be done without it, say that you are blocked.", state.Attempt.Step, name)
+			}
+		}
+	}
+	return Answer{}
+}
+
+// personsCommand returns the first ralphflow command in a shell text that would
+// approve a gate, pass for the host, or change the course of the conversation's own run.
+func personsCommand(text string, seated bool) string {
+	names := []string{"continue", "hook", "mcp"}
+	if seated {
+		names = append(names, "cancel", "steer", "reset", "rewind")
+	}
+	commands, _ := policy.Commands(text) // The command itself refuses what this misses.
+	for _, argv := range commands {
+		if len(argv) > 1 && argv[0] == "ralphflow" && slices.Contains(names, argv[1]) && !slices.Contains(argv, "--help") {
+			return argv[1]
+		}
+	}
+	return ""
+}
