@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/host"
 )
 
@@ -35,8 +35,7 @@ func (a *app) hookCommand() *cobra.Command {
 			}
 			answer, err := hook.Answer(cmd.Context(), event)
 			if err != nil {
-				a.err.Line(console.Plain, "ralphflow: %s", err)
-				return exitCode(exitError)
+				return errors.New(err.Error()) // Without its kind, which may be one that exits 2.
 			}
 			if answer == (host.Answer{}) {
 				return nil
