@@ -54,24 +54,40 @@ func listWorkflows(project *driver.Project) ([]workflowEntry, error) {
 	return entries, err
 }
 
+type listing struct {
+	Runs      []artifacts.Header `json:"runs"`
+	Workflows []workflowEntry    `json:"workflows"`
+}
+
 func (a *app) list(ctx context.Context, asJSON, all bool) error {
-	project, err := a.project(ctx)
+	found, err := a.findListing(ctx)
 	if err != nil {
 		return err
-	}
-	workflows, err := listWorkflows(project)
-	if err != nil {
-		return err
-	}
-	runs, err := project.List()
-	if err != nil {
-		a.err.Line(console.Yellow, "Some runs cannot be read:\n%s", err)
 	}
 	if asJSON {
-		return a.printJSON(map[string]any{"workflows": workflows, "runs": runs})
+		return a.printJSON(found)
 	}
+	a.showListing(found, all)
+	return nil
+}
+
+func (a *app) findListing(ctx context.Context) (found listing, err error) {
+	project, err := a.project(ctx)
+	if err != nil {
+		return found, err
+	}
+	if found.Workflows, err = listWorkflows(project); err != nil {
+		return found, err
+	}
+	if found.Runs, err = project.List(); err != nil {
+		a.err.Line(console.Yellow, "Some runs cannot be read:\n%s", err)
+	}
+	return found, nil
+}
+
+func (a *app) showListing(found listing, all bool) {
 	var rows [][]string
-	for _, entry := range workflows {
+	for _, entry := range found.Workflows {
 		origin := entry.File
 		if origin == "" {
 			origin = "built in"
@@ -81,17 +97,29 @@ func (a *app) list(ctx context.Context, asJSON, all bool) error {
 	a.out.Line(console.Bold, "Workflows")
 	a.out.Table(rows)
 	a.out.Line(console.Bold, "\nRuns")
-	a.listRuns(runs, all)
-	return nil
+	a.listRuns(found.Runs, all)
+}
+
+// recentRuns leaves out the old runs that are finished.
+func recentRuns(runs []artifacts.Header) []artifacts.Header {
+	const recent = 20
+	kept := []artifacts.Header{}
+	for i, run := range runs {
+		if i < recent || !run.Status.Finished() {
+			kept = append(kept, run)
+		}
+	}
+	return kept
 }
 
 func (a *app) listRuns(runs []artifacts.Header, all bool) {
-	const recent = 20
+	shown := runs
+	if !all {
+		shown = recentRuns(runs)
+	}
 	var rows [][]string
-	for i, run := range runs {
-		if all || i < recent || !run.Status.Finished() {
-			rows = append(rows, []string{run.Run, run.Workflow, string(run.Status), run.Step})
-		}
+	for _, run := range shown {
+		rows = append(rows, []string{run.Run, run.Workflow, string(run.Status), run.Step})
 	}
 	a.out.Table(rows)
 	if len(runs) == 0 {

@@ -3,12 +3,16 @@ package driver
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/google/renameio/v2/maybe"
 )
+
+// ErrInsider is the error for a command that a run gives itself.
+var ErrInsider = errors.New("only a person may change that run's course")
 
 // process is told from a later one with its pid by when it started.
 type process struct {
@@ -40,7 +44,7 @@ func (r *Run) sign() error {
 // The environment alone would not tell: a command can drop it, and Codex filters it for MCP servers.
 func (p *Project) RefuseInsider(run string) error {
 	if p.env.Get("RALPHFLOW_RUN") == run || p.startedBy(run) {
-		return Usagef("this command is part of run %s, and only a person may change that run's course. Use another shell", run)
+		return Usagef("this command is part of run %s, and %w. Use another shell", run, ErrInsider)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -93,13 +94,16 @@ func Moved(from, to engine.State) bool {
 	return to.Seq >= from.Seq && (to.Attempt.ID != from.Attempt.ID || artifacts.HeaderOf(to) != artifacts.HeaderOf(from))
 }
 
-// Await returns a run's state once it has stopped, or wanted says so, or ctx is done.
+// Await returns a run's state once it has stopped, or ctx is done, or soon after wanted says so.
 func (p *Project) Await(ctx context.Context, run string, wanted func(engine.State) bool) (engine.State, error) {
+	// Changes come in bursts, and the states within one are of no use to anyone.
+	const burst = 250 * time.Millisecond
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	stopSoon := sync.OnceFunc(func() { time.AfterFunc(burst, stop) })
 	err := p.Replay(ctx, run, true, func(_ engine.Event, state engine.State) {
 		if wanted(state) {
-			stop()
+			stopSoon()
 		}
 	})
 	if err != nil && ctx.Err() == nil {

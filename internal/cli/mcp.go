@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/console"
+	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/mcp"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "mcp",
+		Short: "Let Claude Code, Codex, OpenCode or another MCP client start and follow runs",
+		Long: `Serve the Model Context Protocol on standard input and output. The client starts this;
+"ralphflow init --host NAME" tells it to. The project is that of CLAUDE_PROJECT_DIR, or else of the current folder.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, stop := interruptible(cmd.Context())
+			defer stop()
+			if console.IsTerminal(a.In) {
+				a.err.Line(console.Plain, "This is for an MCP client to start; see ralphflow mcp --help. Ctrl-C ends it.")
+			}
+			server := mcp.Server{Commands: mcpCommands{a, sync.OnceValue(a.enterHostsProject)}, Version: version(), Log: a.Err}
+			return server.Serve(ctx, a.In, a.Out)
+		},
+	}
+}
+
+// enterHostsProject makes paths in arguments and results start from the project that the host has open.
+func (a *app) enterHostsProject() error {
+	if dir := a.Env.Get("CLAUDE_PROJECT_DIR"); dir != "" {
+		if err := os.Chdir(dir); err != nil {
+			return fmt.Errorf("CLAUDE_PROJECT_DIR must name the project's folder, or be unset: %w", err)
+		}
+	}
+	return nil
+}
+
+// mcpCommands gives the MCP server the commands' own code, with their output captured.
+type mcpCommands struct {
+	app   *app
+	enter func() error
+}
+
+func (m mcpCommands) printingTo(out io.Writer) *app {
+	screen := console.NewScreen(out, m.app.Env.Get)
+	return &app{Process: Process{Out: out, Err: out, Env: m.app.Env}, out: screen, err: screen}
+}
+
+func (m mcpCommands) Project(ctx context.Context) (*driver.Project, error) {
+	if err := m.enter(); err != nil {
+		return nil, err
+	}
+	return m.app.project(ctx)
+}
+
+func (m mcpCommands) Start(ctx context.Context, workflow string, order driver.Order) (string, error) {
+	project, err := m.app.project(ctx)
+	if err == nil {
+		order.Name, order.Definition, err = loadWorkflow(project, workflow)
+	}
+	if err != nil {
+		return "", err
+	}
+	return m.app.spawn(ctx, errand{Order: &order, Relay: true})
+}
+
+func (m mcpCommands) Continue(ctx context.Context, prefix string, answer driver.Answer) (string, error) {
+	project, id, err := m.app.findRunToChange(ctx, prefix)
+	if err == nil {
+		answer.Seen, err = project.Inspect(id)
+	}
+	if err != nil {
+		return "", err
+	}
+	if answer.Seen.Status == engine.Running {
+		return "", fmt.Errorf("run %s is running, so there is nothing to continue. Wait for it with ralphflow_status", id)
+	}
+	return m.app.spawn(ctx, errand{Answer: &answer, Relay: true})
+}
+
+func (m mcpCommands) Send(ctx context.Context, out io.Writer, prefix string, command driver.Command) (string, error) {
+	_, state, err := m.printingTo(out).deliver(ctx, prefix, command)
+	if err != nil {
+		return "", err
+	}
+	return state.Start.Run, nil
+}
+
+func (m mcpCommands) Find(ctx context.Context, prefix string) (*driver.Project, engine.State, error) {
+	return m.app.findRun(ctx, prefix)
+}
+
+func (m mcpCommands) Status(ctx context.Context, out io.Writer, project *driver.Project, state engine.State) artifacts.Status {
+	screen := m.printingTo(out).out
+	showStatus(ctx, screen, project, state)
+	showTrouble(screen, project, state)
+	if project.Worktree() {
+		screen.Line(console.Plain, "Its work is in %s, on branch %s.", project.Root, driver.BranchName(state.Start.Run))
+	}
+	return statusOf(project, state)
+}
+
+func (m mcpCommands) List(ctx context.Context, out io.Writer) (map[string]any, error) {
+	a := m.printingTo(out)
+	found, err := a.findListing(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.showListing(found, false)
+	return map[string]any{"workflows": found.Workflows, "runs": recentRuns(found.Runs)}, nil
+}
+
+func (m mcpCommands) Doctor(ctx context.Context, out io.Writer, workflows []string) error {
+	err := m.printingTo(out).doctor(ctx, workflows, false)
+	if _, said := errors.AsType[exitCode](err); said {
+		return errors.New("put right what is marked ✗")
+	}
+	return err
+}

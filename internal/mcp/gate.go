@@ -1,0 +1,67 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/driver"
+)
+
+// call is one use of a tool.
+type call struct {
+	tool      string
+	arguments json.RawMessage
+	// client is the name that the client gave itself, or empty.
+	client  string
+	project *driver.Project
+
+	// choices is what admit decided for a start or a continue.
+	choices driver.Choices
+	// text is the result for a model, and structured the result for a program.
+	text       strings.Builder
+	structured any
+	// run is the id of the run that the call turned out to be about.
+	run string
+}
+
+// gate is the only way to a tool, and the only way back.
+func (s *Server) gate(ctx context.Context, t tool, req *sdk.CallToolRequest) *sdk.CallToolResult {
+	began := time.Now()
+	c := &call{tool: t.Name, arguments: req.Params.Arguments}
+	if info := req.ClientInfo(); info != nil {
+		c.client = info.Name
+	}
+	var err error
+	if c.project, err = s.Commands.Project(ctx); err != nil {
+		return c.result(err, func(text string) string { return text }, config.Policy{}.MaxResultBytes())
+	}
+	outcome := refused
+	policy, redact, err := c.project.Policy()
+	if err != nil {
+		err = fmt.Errorf("no tool works until the config is put right, because it holds the policy:\n%w", err)
+	} else if c.choices, err = s.admit(c, policy); err == nil {
+		if outcome, err = succeeded, t.call(ctx, s, c); errors.Is(err, driver.ErrInsider) {
+			outcome = refused
+		} else if err != nil {
+			outcome = failed
+		}
+	}
+	s.audit(c, began, outcome, err, redact)
+	return c.result(err, redact, policy.MaxResultBytes())
+}
+
+// admit decides whether a call may be made, and with which choices if it starts or continues a run.
+func (s *Server) admit(c *call, policy config.Policy) (driver.Choices, error) {
+	if setting := policy.RefusedBy(c.tool); setting != "" {
+		return driver.Choices{}, fmt.Errorf("%s in the config refuses %s. Do not work around this: tell the user, who can run `ralphflow %s`",
+			setting, c.tool, strings.TrimPrefix(c.tool, toolPrefix))
+	}
+	return driver.Choices{}, nil
+}

@@ -1,0 +1,61 @@
+//go:build unix
+
+package bench
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ralphflow/ralphflow/test/internal/rig"
+)
+
+const (
+	initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}` + "\n"
+	listTools  = `{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"tools/list"}` + "\n"
+)
+
+// greet returns the time from starting the server to its answer to initialize, and the size of its tool list.
+func greet(p *rig.Project) (answered time.Duration, listBytes int) {
+	cmd := p.Command("ralphflow", "mcp")
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	answers := bufio.NewReader(out)
+	ask := func(request, want string) string {
+		_, _ = io.WriteString(in, request)
+		answer, err := answers.ReadString('\n')
+		if !strings.Contains(answer, want) {
+			p.Fatalf("got %q, %v", answer, err)
+		}
+		return answer
+	}
+	began := time.Now()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		p.Fatal(err)
+	}
+	ask(initialize, `"serverInfo"`)
+	answered = time.Since(began)
+	listBytes = len(ask(listTools, "ralphflow_start"))
+	if err := errors.Join(in.Close(), cmd.Wait()); err != nil {
+		p.Fatal(err)
+	}
+	return answered, listBytes
+}
+
+func BenchmarkMCP(b *testing.B) {
+	p := repository(b, "", 100)
+	var greetings, versions []time.Duration
+	var size int
+	for range 200 {
+		var answered time.Duration
+		answered, size = greet(p)
+		began := time.Now()
+		p.Run("ralphflow", "--version")
+		greetings, versions = append(greetings, answered), append(versions, time.Since(began))
+	}
+	greeting, version := median(greetings), median(versions)
+	report(b, map[string]float64{"initialize-ms": greeting, "version-ms": version, "x-version": greeting / version, "tool-list-bytes": float64(size)})
+}
