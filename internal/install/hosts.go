@@ -40,8 +40,13 @@ Then type: $ralphflow-tdd your task`,
 	next: "Start opencode in this folder, or restart it, and type: /ralphflow-tdd your task",
 }}
 
-// stopTimeout is how many seconds a host lets the Stop hook wait for a check.
-const stopTimeout = 600
+// Timeouts of hooks, in seconds.
+const (
+	// stopTimeout lets the hook wait for a check.
+	stopTimeout = 600
+	// endTimeout is the most that Codex allows; its default is 1.
+	endTimeout = 3
+)
 
 // hooks are the same in Claude Code and Codex, but for the names of the tools that are guarded.
 func (j *job) hooks(guarded string) []setting {
@@ -52,7 +57,7 @@ func (j *job) hooks(guarded string) []setting {
 		hook("PreToolUse", "^("+guarded+"|mcp__ralphflow__.*)$", command, 0),
 		hook("PostToolUse", "", command, 0),
 		hook("Stop", "", command, stopTimeout),
-		hook("SessionEnd", "", command, 0),
+		hook("SessionEnd", "", command, endTimeout),
 	}
 }
 
@@ -67,9 +72,10 @@ func claudeSettings(j *job) error {
 	return j.editJSON(".claude/settings.json", append([]setting{
 		element("enabledMcpjsonServers", "ralphflow"),
 		element("permissions allow", "mcp__ralphflow"),
-		// Each prompt of a run blocks a Stop, and by default a few in a row end the turn.
+		// Each prompt of a run blocks a Stop, and by default the ninth in a row is overridden.
 		member("env", "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "10000"),
-	}, j.hooks("Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit")...)...)
+		// The last two tools schedule a prompt, which could pass for one that the user typed.
+	}, j.hooks("Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit|CronCreate|ScheduleWakeup")...)...)
 }
 
 // runVariables are what a run needs beyond the few that Codex gives every server.
