@@ -42,6 +42,20 @@ func workflowNames(project *driver.Project) (names []cobra.Completion) {
 	return names
 }
 
+// completeRunners offers the runners that a flag can name.
+func (a *app) completeRunners(cmd *cobra.Command) {
+	complete := func(cmd *cobra.Command, _ []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+		if project, err := a.project(cmd.Context()); err == nil {
+			if setup, err := project.Setup(); err == nil {
+				names = setup.RunnerNames()
+			}
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}
+	_ = cmd.RegisterFlagCompletionFunc("runner", complete)
+	_ = cmd.RegisterFlagCompletionFunc("check-runner", complete)
+}
+
 func runIDs(project *driver.Project) []cobra.Completion {
 	return runCompletions(project, func(artifacts.Header) bool { return true })
 }

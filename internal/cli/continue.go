@@ -34,6 +34,7 @@ Exits as start does.`,
 		},
 	}
 	opts.addFlags(cmd)
+	a.completeRunners(cmd)
 	cmd.Flags().StringVar(&reject, "reject", "", "at a gate, send the step back with this `REASON`; it counts as no failure")
 	cmd.Flags().BoolVar(&adopt, "adopt", false, "go on from the run's files in the project, which were carried on elsewhere")
 	return cmd

@@ -145,6 +145,15 @@ func (c *checkup) setup(ctx context.Context, setup driver.Setup) {
 	if model, err := setup.Bridge.Resolve(setup.Model); err == nil {
 		c.ok("model: %s/%s", model.Provider, model.Model)
 	}
+	var found []string
+	for _, name := range config.AgentCLIs {
+		if _, err := exec.LookPath(name); err == nil {
+			found = append(found, name)
+		}
+	}
+	if len(found) > 0 {
+		c.ok("agent CLIs: %s", strings.Join(found, ", "))
+	}
 	if test := setup.Commands["test"]; test != "" {
 		c.ok("tests: %s", test)
 	}

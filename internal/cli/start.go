@@ -30,7 +30,8 @@ func (a *app) startCommand() *cobra.Command {
 		Long: `Run a workflow in the foreground. WORKFLOW is a name from "ralphflow list", or a file.
 Exits 0 when it completes, 3 when it pauses, 4 when cancelled and 130 when interrupted.`,
 		Example: `  ralphflow start tdd "add a slug function"
-  ralphflow start loop --task-file task.md --test "make check"`,
+  ralphflow start loop --task-file task.md --test "make check"
+  ralphflow start tdd "add a slug function" --runner claude --check-runner codex`,
 		ValidArgsFunction: a.completeFirst(workflowNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd.Context())
@@ -39,6 +40,7 @@ Exits 0 when it completes, 3 when it pauses, 4 when cancelled and 130 when inter
 		},
 	}
 	opts.addFlags(cmd)
+	a.completeRunners(cmd)
 	cmd.Flags().StringVar(&opts.taskFile, "task-file", "", "read the task from `FILE`, or from standard input for -")
 	cmd.Flags().StringArrayVar(&opts.set, "set", nil, "set one of the workflow's vars, as `NAME=VALUE`")
 	cmd.Flags().BoolVar(&opts.commit, "commit", false, "commit the run's own changes after each step that passes")

@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	defaultOutageWait      = 30 * time.Minute
-	defaultKeepCheckpoints = 20
+	defaultOutageWait        = 30 * time.Minute
+	defaultRunnerIdleTimeout = 15 * time.Minute
+	defaultKeepCheckpoints   = 20
 )
 
 // Config is the settings of every layer, merged. Its maps are never nil.
@@ -28,8 +29,10 @@ type Config struct {
 	Model, CheckModel   string
 	Runner, CheckRunner string
 	// Runners has the program and arguments of each of the user's own runners.
-	Runners   map[string][]string
-	Providers map[string]bridge.Provider
+	Runners map[string][]string
+	// RunnerIdleTimeout is how long an agent CLI may go without progress.
+	RunnerIdleTimeout time.Duration
+	Providers         map[string]bridge.Provider
 	// Models is the model_map.
 	Models map[string]bridge.Model
 	// Rules and Overflow are for the requests that serve takes.
@@ -100,14 +103,15 @@ func present(path string) bool {
 
 func read(paths []string, projectRoot string, getenv func(string) string) (*Config, error) {
 	c := &Config{
-		Providers:       map[string]bridge.Provider{},
-		Models:          map[string]bridge.Model{},
-		Runners:         map[string][]string{},
-		Commands:        map[string]string{},
-		Prices:          map[string]price.Price{},
-		OutageWait:      defaultOutageWait,
-		Sandbox:         SandboxAuto,
-		KeepCheckpoints: defaultKeepCheckpoints,
+		Providers:         map[string]bridge.Provider{},
+		Models:            map[string]bridge.Model{},
+		Runners:           map[string][]string{},
+		Commands:          map[string]string{},
+		Prices:            map[string]price.Price{},
+		OutageWait:        defaultOutageWait,
+		RunnerIdleTimeout: defaultRunnerIdleTimeout,
+		Sandbox:           SandboxAuto,
+		KeepCheckpoints:   defaultKeepCheckpoints,
 	}
 	absoluteRoot, err := filepath.Abs(projectRoot)
 	if err != nil {

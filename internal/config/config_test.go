@@ -53,7 +53,7 @@ func TestWithNothingSetTheDefaultsHold(t *testing.T) {
 			t.Fatal(err)
 		}
 		checkEqual(t, c, &Config{
-			Providers: map[string]bridge.Provider{}, Models: map[string]bridge.Model{}, Runners: map[string][]string{}, Commands: map[string]string{},
+			Providers: map[string]bridge.Provider{}, Models: map[string]bridge.Model{}, Runners: map[string][]string{}, RunnerIdleTimeout: 15 * time.Minute, Commands: map[string]string{},
 			Prices: map[string]price.Price{}, OutageWait: 30 * time.Minute, Sandbox: "auto", KeepCheckpoints: 20,
 		})
 	}
@@ -94,8 +94,8 @@ prices: {acme/org/large: {input: 3, output: 15, cached_input: 0}}
 			"acme": {BaseURL: "http://localhost:8080/v1", APIKeyEnv: "ACME_KEY", Protocol: "chat"},
 			"x-ai": {APIKeyEnv: "OTHER_KEY"},
 		},
-		Models:   map[string]bridge.Model{"cheap": {Model: "acme/small"}, "big": {Provider: "acme", Model: "large", ContextWindow: 128000}},
-		Runners:  map[string][]string{},
+		Models:  map[string]bridge.Model{"cheap": {Model: "acme/small"}, "big": {Provider: "acme", Model: "large", ContextWindow: 128000}},
+		Runners: map[string][]string{}, RunnerIdleTimeout: 15 * time.Minute,
 		Commands: map[string]string{"test": "project", "lint": "true", "build": "user"},
 		Tests:    []string{"**/*_test.go"},
 		Sandbox:  "off", WorktreeSetup: "npm ci",

@@ -17,7 +17,7 @@ var (
 	topSchema = yamlfile.Schema{
 		Place: "in the config",
 		Keys: []string{
-			"model", "check_model", "runner", "check_runner", "runners",
+			"model", "check_model", "runner", "check_runner", "runners", "runner_idle_timeout",
 			"providers", "model_map", "rules", "on_overflow", "prices", "commands", "tests", "outage_wait",
 			"sandbox", "writable", "pass_env", "worktree_setup", "keep_checkpoints", "policy",
 			"adapters", "tool_commands",

@@ -20,6 +20,7 @@ var runnerSchema = yamlfile.Schema{Place: "on a runner", Keys: []string{"command
 func (c *Config) applyRunners(top yamlfile.Object) {
 	c.Runner = cmp.Or(readRunner(top.Get("runner"), false), c.Runner)
 	c.CheckRunner = cmp.Or(readRunner(top.Get("check_runner"), true), c.CheckRunner)
+	c.RunnerIdleTimeout = readTimeout(top.Get("runner_idle_timeout"), c.RunnerIdleTimeout)
 	for _, e := range top.Get("runners").Entries() {
 		switch mistake, _ := workflow.RunnerMistake(e.Name, false); {
 		case mistake != "":

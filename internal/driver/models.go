@@ -9,6 +9,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/runner"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
@@ -79,7 +80,7 @@ func modelMap(routes map[string]engine.Route) map[string]bridge.Model {
 // unpriced is an error if a limit on cost could not be kept.
 func unpriced(definition *workflow.Workflow, settings engine.Settings) error {
 	for _, worker := range engine.Workers(definition, settings) {
-		if !settings.Routed(worker) && worker.Runner != "claude" && worker.Runner != "opencode" {
+		if !settings.Routed(worker) && !runner.ReportsCost(worker.Runner) {
 			return fmt.Errorf("a limit on cost cannot be kept, because runner %s reports no cost. Use --max-time or --max-attempts", worker.Runner)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/ledger"
 	"github.com/ralphflow/ralphflow/internal/phase"
+	"github.com/ralphflow/ralphflow/internal/policy"
 	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
@@ -163,5 +164,6 @@ func (r *Run) performer() (*phase.Performer, error) {
 		Repo: r.project.repo, Checkpoints: r.checkpoints, Home: r.project.home(r.id), Client: client, Branch: r.project.branch(),
 		Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
 		Record: r.recordProgress, Activity: r.observer.Activity, Current: r.state, RunnerNamed: r.runnerNamed,
+		Deny: policy.New(r.setup.Policy.DenyCommands),
 	}, err
 }

@@ -1,16 +1,40 @@
 package driver
 
 import (
-	"fmt"
+	"slices"
 
+	"github.com/ralphflow/ralphflow/bridge"
+	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/internal/runner"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
 // runnerNamed returns who does the tasks that have a runner's name.
 func (r *Run) runnerNamed(name string) (runner.Runner, error) {
-	if name == workflow.BuiltinRunner {
+	switch name {
+	case workflow.BuiltinRunner:
 		return runner.Builtin{}, nil
+	case workflow.HostRunner:
+		return nil, Usagef("this ralphflow cannot work in a host's conversation. Continue with another --runner")
 	}
-	return nil, fmt.Errorf("there is no runner %q", name)
+	return r.cliRunner(name), nil
+}
+
+func (r *Run) cliRunner(name string) runner.CLI {
+	p, settings := r.project, r.state().Settings
+	command := slices.Clone(settings.Runners[name])
+	if len(command) > 0 {
+		command[0] = programIn(p.origin, command[0])
+	}
+	return runner.CLI{
+		Name: name, Command: command, Run: r.id, Getenv: p.env.Get, Price: r.setup.Price,
+		DenyCommands: r.setup.Policy.DenyCommands, IdleTimeout: r.setup.RunnerIdleTimeout,
+		Writable: func() []string { return slices.Concat(proc.ScratchFolders(p.env.Get), r.setup.Writable) },
+		Bridge: func(model string) (*bridge.Bridge, error) {
+			return bridge.New(bridge.Config{
+				Providers: r.setup.Providers, Models: modelMap(settings.Routes), Rules: []bridge.Rule{{Requested: "*", Model: model}},
+				Getenv: p.env.Get, HTTPClient: p.HTTPClient,
+			})
+		},
+	}
 }

@@ -67,7 +67,7 @@ func (p *Project) Setup() (Setup, error) {
 		c.Runner, c.CheckRunner = "", ""
 	}
 	b, err := p.newBridge(c.Providers, c.Models)
-	return Setup{c, b, p.Root, p.env}, err
+	return Setup{c, b, p.origin, p.env}, err
 }
 
 func onPath(program string) bool {

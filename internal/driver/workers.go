@@ -23,7 +23,7 @@ var installAdvice = map[string]string{
 }
 
 // ownAliases mean something only to an agent CLI, whatever servers are set up.
-var ownAliases = []string{"default", "sonnet", "opus", "haiku", "opusplan"}
+var ownAliases = []string{"default", "fable", "sonnet", "opus", "haiku", "opusplan"}
 
 // pinWorkers settles who works and who judges, with which models. What settings
 // has pinned already stays as it is.

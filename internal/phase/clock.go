@@ -50,13 +50,21 @@ type watchedClient struct {
 
 func (c *watchedClient) Stream(ctx context.Context, req *llm.Request) iter.Seq2[llm.Event, error] {
 	return func(yield func(llm.Event, error) bool) {
-		c.silentSince.Store(new(time.Now()))
+		c.setSilent(true)
 		for event, err := range c.Client.Stream(ctx, req) {
-			c.silentSince.Store(nil)
+			c.setSilent(false)
 			if !yield(event, err) {
 				return
 			}
 		}
+	}
+}
+
+func (c *watchedClient) setSilent(silent bool) {
+	if silent {
+		c.silentSince.Store(new(time.Now()))
+	} else {
+		c.silentSince.Store(nil)
 	}
 }
 

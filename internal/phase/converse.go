@@ -62,7 +62,8 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 	conversation, err := worker.Open(working, runner.Task{
 		Transcript: j.transcriptOf(s.transcript), Instructions: s.instructions, Guidance: j.state.Start.Guidance, Opening: s.opening,
 		Model: j.Model, Route: j.route(), Client: client, Answered: slices.Contains(j.state.Answered, j.modelName()), OutageWait: j.OutageWait,
-		Root: j.Repo.Root, Dir: j.workDir(), ReadOnly: s.readOnly, Shell: shell, Sandbox: sandbox, Files: j.Checkpoints.Files, Redact: j.Redact,
+		Root: j.Repo.Root, Dir: j.workDir(), ReadOnly: s.readOnly, Shell: shell, Sandbox: sandbox, Deny: j.Deny,
+		Files: j.Checkpoints.Files, Redact: j.Redact, OnSilence: client.setSilent,
 		Notes: s.notes, OnUsage: j.recordCall, OnNotice: func(text string) error { return j.notice("%s", text) },
 		OnActivity: func(a agent.Activity) {
 			clock.see(a.Kind)
@@ -155,6 +156,9 @@ func (j *job) fallbackTo(answered string) string {
 
 // providerAdvice says what went wrong with a model, and what to do about it.
 func (j *job) providerAdvice(err error) string {
+	if failure, ok := errors.AsType[*llm.Error](err); ok && (j.route() == nil || failure.Code == runner.Crashed) {
+		return fmt.Sprintf("%s\n%s", err, j.runnerAdvice(failure))
+	}
 	advice := "Check the model's name and its provider's settings, then continue; --model and --check-model choose another."
 	if failure, ok := errors.AsType[*llm.Error](err); ok {
 		switch failure.Kind {
@@ -169,4 +173,21 @@ func (j *job) providerAdvice(err error) string {
 		}
 	}
 	return fmt.Sprintf("%s (model %s)\n%s", err, j.state.Settings.Routes[j.Model].Model, advice)
+}
+
+// runnerAdvice is for a runner that failed by itself, or on its own login.
+func (j *job) runnerAdvice(failure *llm.Error) string {
+	another := "with another --runner."
+	if j.ID.Kind == engine.Vote {
+		another = "with another --check-runner."
+	}
+	switch failure.Kind {
+	case llm.Auth:
+		return fmt.Sprintf("Start %s by itself and log in, then continue; or continue %s", j.Runner, another)
+	case llm.Quota:
+		return "Continue when the limit has been reset, or " + another
+	case llm.Unavailable, llm.RateLimited:
+		return fmt.Sprintf("Continue when %s answers again, or %s", j.Runner, another)
+	}
+	return fmt.Sprintf("Check that %s works by itself, and with this model, then continue; or continue %s", j.Runner, another)
 }

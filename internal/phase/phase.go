@@ -16,6 +16,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/branch"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
+	"github.com/ralphflow/ralphflow/internal/policy"
 	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/internal/runner"
 	"github.com/ralphflow/ralphflow/llm"
@@ -37,6 +38,8 @@ type Performer struct {
 	Watchdog *proc.Watchdog
 	// Sandbox confines the agents' commands, if it is set.
 	Sandbox *proc.Sandbox
+	// Deny has the commands that agents may not run.
+	Deny *policy.DenyList
 	// Branch is the user's, for commits.
 	Branch branch.Repo
 	// Redact removes keys from text.

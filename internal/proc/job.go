@@ -39,7 +39,7 @@ func (s *Scope) startJob(c Command) (_ *job, err error) {
 	}
 	theirs, ours = append(theirs, w), append(ours, output)
 	j := &job{shell: exec.Command("sh", "-c", c.Script), exited: make(chan struct{})}
-	j.shell.Dir, j.shell.Env, j.shell.Stdout, j.shell.Stderr = c.Dir, s.env, w, w
+	j.shell.Dir, j.shell.Env, j.shell.Stdout, j.shell.Stderr = c.Dir, s.environment(c.Env), w, w
 
 	var errorOutput *os.File
 	if c.SplitErrors {
@@ -77,9 +77,9 @@ func (s *Scope) startJob(c Command) (_ *job, err error) {
 	if c.MaxOutput <= 0 {
 		c.MaxOutput = defaultMaxOutput
 	}
-	j.output = startCapture(output, c.MaxOutput)
+	j.output = startCapture(output, c.MaxOutput, c.Stream)
 	if c.SplitErrors {
-		j.errors = startCapture(errorOutput, c.MaxOutput)
+		j.errors = startCapture(errorOutput, c.MaxOutput, nil)
 	}
 	go func() {
 		_ = j.shell.Wait() // ProcessState says the same.

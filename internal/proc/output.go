@@ -19,8 +19,8 @@ type capture struct {
 	finished chan struct{}
 }
 
-func startCapture(pipe *os.File, limit int) *capture {
-	c := &capture{pipe: pipe, kept: ends{limit: limit}, paused: make(chan struct{}), finished: make(chan struct{})}
+func startCapture(pipe *os.File, limit int, stream io.Writer) *capture {
+	c := &capture{pipe: pipe, kept: ends{limit: limit, stream: stream}, paused: make(chan struct{}), finished: make(chan struct{})}
 	go func() {
 		_, _ = io.Copy(&c.kept, pipe)
 		close(c.paused)
@@ -46,8 +46,10 @@ func (c *capture) close() {
 type ends struct {
 	limit int
 
-	mu    sync.Mutex
-	total int64
+	mu sync.Mutex
+	// stream, if set, gets all of it.
+	stream io.Writer
+	total  int64
 	// Each holds more than take will use, so that it can see where characters start.
 	head, tail []byte
 }
@@ -55,6 +57,9 @@ type ends struct {
 func (e *ends) Write(p []byte) (int, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.stream != nil {
+		_, _ = e.stream.Write(p) // The pipe must be drained regardless.
+	}
 	e.total += int64(len(p))
 	e.head = append(e.head, p[:min(len(p), e.limit-len(e.head))]...)
 	e.tail = append(e.tail, p...)
@@ -73,6 +78,6 @@ func (e *ends) take() string {
 		head, tail := clip.Head(text, e.limit/3), clip.Tail(string(e.tail), e.limit-e.limit/3)
 		text = clip.Join(head, e.total-int64(len(head)+len(tail)), tail)
 	}
-	e.head, e.tail = nil, nil
+	e.head, e.tail, e.stream = nil, nil, nil
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -40,6 +41,10 @@ type Command struct {
 	Input string
 	// SplitErrors sends stderr to Result.Errors, with a MaxOutput of its own.
 	SplitErrors bool
+	// Env changes the scope's environment: NAME=value sets a variable, and NAME alone removes it.
+	Env []string
+	// Stream, if set, gets the output as it comes, and none once Run has returned.
+	Stream io.Writer
 }
 
 // Result is how a command ended.
@@ -76,6 +81,19 @@ type Scope struct {
 func NewScope(env []string) *Scope {
 	marker := newMarker()
 	return &Scope{env: slices.Concat(env, unattended, outerMarkers(), []string{marker}), marker: marker}
+}
+
+// environment applies changes in order.
+func (s *Scope) environment(changes []string) []string {
+	env := slices.Clone(s.env)
+	for _, change := range changes {
+		name, _, sets := strings.Cut(change, "=")
+		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+		if sets {
+			env = append(env, change)
+		}
+	}
+	return env
 }
 
 func newMarker() string { return markerPrefix + rand.Text() + "=1" }

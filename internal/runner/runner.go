@@ -8,6 +8,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/policy"
 	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/llm"
 )
@@ -56,6 +57,8 @@ type Task struct {
 	// Shell owns every process of the task. Sandbox is what confines it, if anything.
 	Shell   *proc.Scope
 	Sandbox *proc.Sandbox
+	// Deny has the commands that the agent may not run.
+	Deny *policy.DenyList
 	// Files lists the project's files.
 	Files func(context.Context) ([]string, error)
 	// Redact removes keys from text.
@@ -68,6 +71,9 @@ type Task struct {
 	OnUsage func(Call) error
 	// OnNotice puts a warning in the run's log.
 	OnNotice func(string) error
+	// OnSilence is told, from any goroutine, when a request that does not go through
+	// Client starts to wait for its provider, and when it no longer does.
+	OnSilence func(waiting bool)
 }
 
 // Call is what one or more calls of a model used.

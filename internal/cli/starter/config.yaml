@@ -3,6 +3,9 @@
 # model: deepseek/deepseek-v4-pro # default: that of the provider whose key is set
 # check_model: qwen/qwen3.6-plus  # default: the model that works
 
+# runner: claude                  # or codex, opencode; default: ralphflow's own agent
+# check_runner: codex             # default: the runner that works
+
 # commands:                       # what `use: NAME` runs in a workflow
 #   test: make check              # default: detected
 
