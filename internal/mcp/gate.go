@@ -46,7 +46,7 @@ func (s *Server) gate(ctx context.Context, t tool, req *sdk.CallToolRequest) *sd
 	policy, redact, err := c.project.Policy()
 	if err != nil {
 		err = fmt.Errorf("no tool works until the config is put right, because it holds the policy:\n%w", err)
-	} else if c.choices, err = s.admit(c, policy); err == nil {
+	} else if err = s.admit(c, policy); err == nil {
 		if outcome, err = succeeded, t.call(ctx, s, c); errors.Is(err, driver.ErrInsider) {
 			outcome = refused
 		} else if err != nil {
@@ -57,11 +57,11 @@ func (s *Server) gate(ctx context.Context, t tool, req *sdk.CallToolRequest) *sd
 	return c.result(err, redact, policy.MaxResultBytes())
 }
 
-// admit decides whether a call may be made, and with which choices if it starts or continues a run.
-func (s *Server) admit(c *call, policy config.Policy) (driver.Choices, error) {
+// admit decides whether a call may be made. What it sets in c.choices wins over the arguments.
+func (s *Server) admit(c *call, policy config.Policy) error {
 	if setting := policy.RefusedBy(c.tool); setting != "" {
-		return driver.Choices{}, fmt.Errorf("%s in the config refuses %s. Do not work around this: tell the user, who can run `ralphflow %s`",
+		return fmt.Errorf("%s in the config refuses %s. Do not work around this: tell the user, who can run `ralphflow %s`",
 			setting, c.tool, strings.TrimPrefix(c.tool, toolPrefix))
 	}
-	return driver.Choices{}, nil
+	return nil
 }

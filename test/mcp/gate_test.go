@@ -79,11 +79,11 @@ func TestTheAuditFileIsBounded(t *testing.T) {
 func TestAServerInsideARunMayLookButNotCommand(t *testing.T) {
 	// As Codex does, the step starts the server with next to no environment.
 	p, _ := project(t, `steps: [{id: a, run: 'exec env -i PATH="$PATH" ralphflow mcp < calls > answers'}]`, "")
-	calls := handshake
+	calls := []byte(handshake)
 	for i, call := range []string{`continue"`, `cancel"`, `reset"`, `steer","arguments":{"note":"x"}`, `rewind","arguments":{"step":"a","reason":"x"}`, `status"`} {
-		calls += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"ralphflow_%s}}`+"\n", i+1, call)
+		calls = fmt.Appendf(calls, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"ralphflow_%s}}`+"\n", i+1, call)
 	}
-	p.Write("calls", calls)
+	p.Write("calls", string(calls))
 	p.Run("ralphflow", "start", "w.yaml")
 	equal(t, strings.Count(read(p, "answers"), "only a person may change"), 5)
 	contains(t, read(p, "answers"), `"status":"running"`)
