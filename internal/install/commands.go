@@ -48,8 +48,9 @@ var commands = []command{
 type generated struct{ name, text string }
 
 // markdown is a command's file. input is the host's way to hand over what the user typed.
+// Only Claude Code reads disable-model-invocation, but people link one host's folder to another's.
 func (c command) markdown(input string, header ...string) string {
-	text := fmt.Sprintf("---\n# %s\ndescription: %s\n%s---\n%s\n", ownerMark, quote(c.description), strings.Join(append(header, ""), "\n"), c.prompt)
+	text := fmt.Sprintf("---\n# %s\ndescription: %s\ndisable-model-invocation: true\n%s---\n%s\n", ownerMark, quote(c.description), strings.Join(append(header, ""), "\n"), c.prompt)
 	if c.hint != "" {
 		text += "\n" + input + "\n"
 	}
@@ -60,7 +61,7 @@ func (c command) markdown(input string, header ...string) string {
 func quote(text string) string { return strings.ReplaceAll(strconv.Quote(text), "---", `-\x2d-`) }
 
 func claudeCommand(c command) []generated {
-	header := []string{"disable-model-invocation: true"}
+	var header []string
 	if c.hint != "" {
 		header = append(header, "argument-hint: "+quote(c.hint))
 	}

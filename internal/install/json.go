@@ -28,11 +28,17 @@ type setting struct {
 // editJSON adds settings to a file, or takes them away.
 func (j *job) editJSON(name string, settings ...setting) error {
 	f, err := j.open(name)
-	blank := err == nil && strings.TrimSpace(f.text) == ""
-	if err != nil || blank && j.Remove {
+	if err != nil {
 		return err
 	}
-	text := f.text
+	return j.editSettings(f, settings...)
+}
+
+func (j *job) editSettings(f *file, settings ...setting) error {
+	name, text, blank := f.name, f.text, strings.TrimSpace(f.text) == ""
+	if blank && j.Remove {
+		return nil
+	}
 	if blank {
 		if text = f.lines("{}\n"); f.exists {
 			j.record.Blank[name] = f.text
@@ -172,7 +178,7 @@ func hook(event, matcher, command string, timeout int) setting {
 	want := hookGroup{matcher, []handler{{"command", command, timeout}}}
 	// sweep removes the command from every group but the one at spare.
 	sweep := func(groups node, spare int) {
-		for i := len(groups.entries()) - 1; i >= 0; i-- {
+		for i := range slices.Backward(groups.entries()) {
 			if i != spare && dropHandlers(groups.at(i), command) {
 				groups.delete(i)
 			}
@@ -193,7 +199,7 @@ func dropHandlers(group node, command string) (emptied bool) {
 		return false
 	}
 	handlers := group.at(at)
-	for i := len(handlers.entries()) - 1; i >= 0; i-- {
+	for i := range slices.Backward(handlers.entries()) {
 		var h struct{ Command string }
 		if handlers.at(i).decode(&h) && h.Command == command {
 			handlers.delete(i)

@@ -147,21 +147,26 @@ func (n node) push(key string, value any) {
 // delete removes an entry, and keeps the comments around it.
 func (n node) delete(i int) {
 	entries, following := n.entries(), n.closing()
-	comments, space := splitExtra(*leading(&entries[i]))
+	before := string(*leading(&entries[i]))
+	if after := entries[i].Value.AfterExtra; !after.IsStandard() {
+		before += string(after)
+	}
+	comments, space := splitExtra(hujson.Extra(before))
 	switch {
 	case i < len(entries)-1:
 		following = leading(&entries[i+1])
-	case i > 0 && entries[i].Value.AfterExtra == nil:
-		before := &entries[i-1].Value
-		comments, before.AfterExtra = string(before.AfterExtra)+comments, nil
-	case i == 0 && !n.inline && len(bytes.TrimSpace(*following)) == 0:
+	case i > 0 && entries[i].Value.AfterExtra == nil: // There must be no trailing comma.
+		previous := &entries[i-1].Value
+		comments, previous.AfterExtra = string(previous.AfterExtra)+comments, nil
+	case i > 0 && entries[i-1].Value.AfterExtra == nil:
+		entries[i-1].Value.AfterExtra = hujson.Extra{}
+	case i == 0 && !n.inline && following.IsStandard():
 		*following = hujson.Extra(n.doc.record.blank(n.id))
 	}
-	if kept := hujson.Extra(comments + string(*following)); kept.IsValid() && (comments == "" || !bytes.ContainsAny(*following, "/") || startsLine(*following)) {
-		*following = kept
-	} else {
-		*following = hujson.Extra(comments + space + string(*following)) // A line comment must end.
+	if !hujson.Extra(comments).IsValid() && !startsLine(*following) {
+		comments += space // A line comment must end.
 	}
+	*following = hujson.Extra(comments + string(*following))
 	n.setEntries(slices.Delete(entries, i, i+1))
 }
 

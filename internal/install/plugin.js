@@ -110,8 +110,7 @@ export const Ralphflow = async ({ client, directory }) => {
     },
 
     async "chat.message"({ sessionID }, { message, parts }) {
-      /** @type {Part | undefined} */
-      const carrier = parts.find((part) => "typedCommand" in part);
+      const carrier = /** @type {Part[]} */ (parts).find((part) => part.typedCommand);
       const prompt = carrier?.typedCommand ?? ownWords(parts);
       delete carrier?.typedCommand;
       const who = await identify(sessionID);

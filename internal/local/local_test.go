@@ -218,7 +218,7 @@ func beTheRun() {
 func TestTheServerDiesWithARunThatIsKilled(t *testing.T) {
 	env, _ := bench(t, "")
 	run := exec.Command(must(os.Executable()))
-	run.Env, run.Stderr = append(env, "BE_THE_RUN=1"), os.Stderr
+	run.Env, run.Stderr = slices.Concat(env, []string{"BE_THE_RUN=1"}), os.Stderr
 	out := must(run.StdoutPipe())
 	if err := run.Start(); err != nil {
 		t.Fatal(err)

@@ -1,0 +1,1 @@
+declare var module: { exports: any };
