@@ -131,7 +131,7 @@ func (s *Story) workers(state engine.State) {
 		s.Line(Dim, "Models: %s", strings.Join(models, ", "))
 	}
 	if settings.DefaultRunner != "" {
-		s.Line(Plain, "No model or provider key is set, so %s, found on PATH, is the runner. --runner or --model chooses otherwise.", settings.DefaultRunner)
+		s.Line(Plain, "No provider is set up, so %s, found on PATH, is the runner. --runner or --model chooses otherwise.", settings.DefaultRunner)
 	}
 }
 

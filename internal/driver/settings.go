@@ -111,6 +111,14 @@ func (c Choices) check() error {
 }
 
 func (c Choices) applyTo(s engine.Settings) engine.Settings {
+	// A name that one runner knows means nothing to the next.
+	forget := func(model *string, from, to string) {
+		if from = cmp.Or(from, s.DefaultRunner); from != "" && to != "" && from != to && slices.Contains(s.RunnerModels, *model) {
+			*model = ""
+		}
+	}
+	forget(&s.Model, s.Runner, c.Runner)
+	forget(&s.CheckModel, cmp.Or(s.CheckRunner, s.Runner), cmp.Or(c.CheckRunner, s.CheckRunner, c.Runner))
 	s.Runner, s.CheckRunner, s.Host = cmp.Or(c.Runner, s.Runner), cmp.Or(c.CheckRunner, s.CheckRunner), c.Host
 	s.Model, s.CheckModel = cmp.Or(c.Model, s.Model), cmp.Or(c.CheckModel, s.CheckModel)
 	s.Budget = workflow.Budget{

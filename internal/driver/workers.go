@@ -32,9 +32,8 @@ func (s Setup) pinWorkers(definition *workflow.Workflow, settings *engine.Settin
 		settings.DefaultModel, settings.DefaultRunner = s.defaults()
 	}
 	for _, worker := range engine.Workers(definition, *settings) {
-		// The host's CLI verifies in the built-in agent's place if the name leads nowhere.
-		if _, err := s.Bridge.Resolve(worker.Model); worker.Runner == workflow.BuiltinRunner && (err != nil || slices.Contains(ownAliases, worker.Model)) {
-			worker.Runner = cmp.Or(settings.Host, worker.Runner)
+		if worker.Runner == workflow.BuiltinRunner {
+			worker.Runner = s.standIn(worker.Model, *settings)
 		}
 		if _, pinned := settings.Routes[worker.Model]; !pinned && settings.Routed(worker) && s.ownModel(worker) {
 			settings.RunnerModels = append(slices.Clip(settings.RunnerModels), worker.Model)
@@ -49,6 +48,18 @@ func (s Setup) pinWorkers(definition *workflow.Workflow, settings *engine.Settin
 		}
 	}
 	return append(s.pinRunners(workers, settings), s.pinModels(definition, settings)...)
+}
+
+// standIn returns the CLI that takes the built-in agent's place, unless that was
+// chosen, because the model's name may be its own.
+func (s Setup) standIn(model string, settings engine.Settings) string {
+	if slices.Contains(ownAliases, model) {
+		return cmp.Or(settings.Host, settings.DefaultRunner, workflow.BuiltinRunner)
+	}
+	if _, err := s.Bridge.Resolve(model); err != nil && settings.Host != "" {
+		return settings.Host
+	}
+	return workflow.BuiltinRunner
 }
 
 // defaults returns the built-in agent's model, or where there is none an agent CLI that is installed.

@@ -1,0 +1,31 @@
+package agentcli
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/ralphflow/ralphflow/test/internal/rig"
+)
+
+// WithRunners returns a git project that has the three clients on its PATH, and
+// their home folder. The provider "openai" is at upstream.
+func WithRunners(t *testing.T, upstream string) (project, home *rig.Project) {
+	t.Helper()
+	if err := checkIsolation(); err != nil {
+		t.Fatal(err)
+	}
+	bin, tools := t.TempDir(), filepath.Dir(rig.Binary)
+	for name := range programs {
+		if err := os.Symlink(path(name), filepath.Join(bin, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	home = &rig.Project{TB: t, Dir: t.TempDir()}
+	// A login shell would bring the machine's PATH back, and plugins wait for a network that is not there.
+	home.Write(".codex/config.toml", "allow_login_shell = false\nfeatures.plugins = false\n")
+	project = &rig.Project{TB: t, Dir: t.TempDir(), Env: append(rig.Env(home.Dir, upstream),
+		"PATH="+bin+string(filepath.ListSeparator)+tools, "SHELL="+filepath.Join(tools, "bash"), "TMPDIR="+t.TempDir(), "OPENCODE_DISABLE_LSP_DOWNLOAD=1")}
+	project.Run("git", "init", "-q")
+	return project, home
+}
