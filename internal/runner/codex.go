@@ -61,6 +61,7 @@ func launchCodex(t *turn) (args, env []string) {
 			set("model_providers.ralphflow_run."+setting[0], setting[1])
 		}
 		set("web_search", "disabled")
+		set("analytics.enabled", false) // Offline, sending them holds up its exit.
 		if window, _ := t.limits(); window > 0 {
 			set("model_context_window", window)
 		}
