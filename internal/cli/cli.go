@@ -60,7 +60,7 @@ func Main(args []string, process Process) int {
 	root.SetOut(process.Out)
 	root.SetErr(process.Err)
 	command, err := root.ExecuteContextC(context.Background())
-	if err != nil && !a.parsed {
+	if err != nil && !a.parsed && command.Name() != hookCommandName {
 		err = driver.Usagef("%w\nSee the usage: %s --help", err, command.CommandPath())
 	}
 	return a.report(err)

@@ -9,6 +9,7 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/host"
 )
 
 // These commands change a run's course, from any shell.
@@ -21,7 +22,7 @@ func (a *app) cancelCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeFirst(unfinishedRunIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.command(cmd.Context(), firstOf(args), driver.Command{Type: engine.WorkflowCancelled})
+			return a.command(cmd, firstOf(args), driver.Command{Type: engine.WorkflowCancelled})
 		},
 	}
 }
@@ -34,7 +35,7 @@ func (a *app) steerCommand() *cobra.Command {
 		Example: `  ralphflow steer "the bug is in parser.go, not lexer.go"`,
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.command(cmd.Context(), firstOf(args[:len(args)-1]), driver.Command{Type: engine.Steer, Text: args[len(args)-1]})
+			return a.command(cmd, firstOf(args[:len(args)-1]), driver.Command{Type: engine.Steer, Text: args[len(args)-1]})
 		},
 	}
 }
@@ -47,7 +48,7 @@ func (a *app) resetCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeFirst(unfinishedRunIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.command(cmd.Context(), firstOf(args), driver.Command{Type: engine.StepReset})
+			return a.command(cmd, firstOf(args), driver.Command{Type: engine.StepReset})
 		},
 	}
 }
@@ -63,7 +64,7 @@ and what that undoes is checkpointed first. STEP is an id, or a path such as bui
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			command.Step = args[len(args)-1]
-			return a.command(cmd.Context(), firstOf(args[:len(args)-1]), command)
+			return a.command(cmd, firstOf(args[:len(args)-1]), command)
 		},
 	}
 	cmd.Flags().StringVar(&command.Text, "reason", "", "why, for the agent and the report")
@@ -71,9 +72,15 @@ and what that undoes is checkpointed first. STEP is an id, or a path such as bui
 	return cmd
 }
 
-func (a *app) command(ctx context.Context, prefix string, command driver.Command) error {
-	ctx, stop := interruptible(ctx)
+func (a *app) command(cmd *cobra.Command, prefix string, command driver.Command) error {
+	ctx, stop := interruptible(cmd.Context())
 	defer stop()
+	if project, id, err := a.findRunToChange(ctx, prefix); err == nil && host.Enclosing(a.Env) != "" {
+		state, _ := project.Inspect(id) // Delivering reports what is wrong with the run.
+		if err := a.refuseAgent(host.Request{Action: cmd.Name(), Run: state}); err != nil {
+			return err
+		}
+	}
 	project, state, err := a.deliver(ctx, prefix, command)
 	if err == nil {
 		advise(a.out, project, state)

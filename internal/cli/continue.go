@@ -8,6 +8,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/host"
 )
 
 func (a *app) continueCommand() *cobra.Command {
@@ -50,6 +51,9 @@ func (a *app) resume(ctx context.Context, prefix, reject string, adopt bool, opt
 	}
 	state, err := project.Inspect(id)
 	if err != nil {
+		return err
+	}
+	if err := a.refuseAgent(host.Request{Action: "continue", Rejects: reject != "", Run: state}); err != nil {
 		return err
 	}
 	if adopt && state.Status.Finished() {

@@ -12,9 +12,12 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/host"
 )
 
-func (a *app) mayAsk(opts driveOptions) bool { return a.interactive() && !opts.json }
+func (a *app) mayAsk(opts driveOptions) bool {
+	return a.interactive() && !opts.json && host.Enclosing(a.Env) == "" // An agent can have a terminal too.
+}
 
 // carryOut starts or resumes a run, here or in the background.
 func (a *app) carryOut(ctx context.Context, project *driver.Project, e errand, opts driveOptions) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/host"
 )
 
 // findRun returns a run, by default the newest, and the project that it works in.
@@ -24,6 +25,14 @@ func (a *app) findRunToChange(ctx context.Context, prefix string) (*driver.Proje
 		err = project.RefuseInsider(id)
 	}
 	return project, id, err
+}
+
+// refuseAgent keeps what is for a person to decide from the shell of a host's agent.
+func (a *app) refuseAgent(request host.Request) error {
+	if err := (host.Caller{Host: host.Enclosing(a.Env)}).Permit(request); err != nil {
+		return driver.Usagef("%w", err)
+	}
+	return nil
 }
 
 func (a *app) locate(ctx context.Context, find func(*driver.Project, string) (string, error), prefix string) (*driver.Project, string, error) {

@@ -14,13 +14,15 @@ import (
 	"github.com/ralphflow/ralphflow/internal/host"
 )
 
+const hookCommandName = "hook"
+
 // maxHookEvent has room for a tool's whole input and output.
 const maxHookEvent = 64 << 20
 
 func (a *app) hookCommand() *cobra.Command {
 	hook := host.Hook{Env: a.Env}
 	cmd := &cobra.Command{
-		Use:       "hook HOST",
+		Use:       hookCommandName + " HOST",
 		Short:     "Answer a hook of Claude Code, Codex or OpenCode",
 		Long:      "Answer the hook event that is on standard input, as JSON. Hosts run this; ralphflow init --host sets that up.",
 		ValidArgs: host.Names,

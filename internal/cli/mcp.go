@@ -30,7 +30,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if console.IsTerminal(a.In) {
 				a.err.Line(console.Plain, "This is for an MCP client to start; see ralphflow mcp --help. Ctrl-C ends it.")
 			}
-			server := mcp.Server{Commands: mcpCommands{a, sync.OnceValue(a.enterHostsProject)}, Version: version(), Log: a.Err}
+			server := mcp.Server{Commands: mcpCommands{a, sync.OnceValue(a.enterHostsProject)}, Version: version(), Env: a.Env, Log: a.Err}
 			return server.Serve(ctx, a.In, a.Out)
 		},
 	}
@@ -76,12 +76,12 @@ func (m mcpCommands) Start(ctx context.Context, workflow string, order driver.Or
 }
 
 func (m mcpCommands) Continue(ctx context.Context, prefix string, answer driver.Answer) (string, error) {
-	project, id, err := m.app.findRunToChange(ctx, prefix)
-	if err == nil {
-		answer.Seen, err = project.Inspect(id)
-	}
+	_, id, err := m.app.findRunToChange(ctx, prefix)
 	if err != nil {
 		return "", err
+	}
+	if answer.Seen.Start.Run != id {
+		return "", fmt.Errorf("run %s has only just begun. See where it is with ralphflow_status", id)
 	}
 	if answer.Seen.Status == engine.Running {
 		return "", fmt.Errorf("run %s is running, so there is nothing to continue. Wait for it with ralphflow_status", id)

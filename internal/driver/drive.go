@@ -17,7 +17,15 @@ func (r *Run) Drive(ctx context.Context, observer Observer) (engine.State, error
 		observer.Event(earlier.event, earlier.state)
 	}
 	r.observer, r.untold = observer, nil
-	err := r.loop(ctx)
+	ctx, r.interrupt = context.WithCancel(ctx)
+	defer r.interrupt()
+	err := r.startProviders(ctx)
+	if err == nil {
+		err = r.loop(ctx)
+	} else if ctx.Err() != nil {
+		err = nil
+	}
+	r.providers.stop()
 	// A fault records nothing: what a task left in the tree is then treated as after a crash.
 	if state := r.state(); state.Status == engine.Running && err == nil {
 		err = r.recordWithTree(ctx, engine.Event{Type: engine.WorkflowInterrupted, Step: state.Attempt.Step, Attempt: state.Attempt.ID})
@@ -50,6 +58,7 @@ func (r *Run) loop(ctx context.Context) error {
 		if len(crew.workers) == 0 {
 			r.publish()
 		}
+		state.Settings.Routes = r.providers.routes
 		crew.start(ctx, state, tasks)
 		select {
 		case <-ctx.Done():
@@ -58,7 +67,7 @@ func (r *Run) loop(ctx context.Context) error {
 			err = r.record(engine.Event{Type: engine.Notice, Reason: "The run is out of time."})
 		case <-box.changed():
 			r.project.heartbeat(r.id)
-			err = r.readInbox(ctx, crew)
+			err = errors.Join(r.providers.check(), r.readInbox(ctx, crew))
 		case done := <-crew.results:
 			// What a task reports while it is being interrupted is no verdict.
 			if err = crew.finish(done); err == nil && done.err == nil && ctx.Err() == nil {

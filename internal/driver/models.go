@@ -52,7 +52,7 @@ func (s Setup) pinModels(definition *workflow.Workflow, settings *engine.Setting
 func (s Setup) route(name string, pinned map[string]engine.Route) (engine.Route, error) {
 	route, ok := pinned[name]
 	if !ok {
-		m, err := s.Bridge.Resolve(name)
+		m, err := s.resolve(name)
 		if err != nil {
 			return route, err
 		}
@@ -61,7 +61,9 @@ func (s Setup) route(name string, pinned map[string]engine.Route) (engine.Route,
 			TextOnly: m.TextOnly, Fallback: m.Fallback,
 		}
 	}
-	route.Price = cmp.Or(route.Price, s.Price(route.Provider, route.Model))
+	if route.Price = cmp.Or(route.Price, s.Price(route.Provider, route.Model)); route.Price == nil && s.isLocal(route.Provider) {
+		route.Price = &engine.Price{}
+	}
 	return route, nil
 }
 

@@ -11,8 +11,7 @@ import (
 func (p *Project) Policy() (policy config.Policy, redact func(string) string, err error) {
 	setup, err := p.Setup()
 	if err != nil {
-		setup.Config = &config.Config{}
-		if setup.Bridge, _ = p.newBridge(nil, nil); setup.Bridge == nil {
+		if setup, _ = p.setupOf(&config.Config{}); setup.Bridge == nil {
 			return policy, func(text string) string { return text }, err
 		}
 	}

@@ -38,7 +38,10 @@ func (p *Project) Resume(ctx context.Context, answer Answer) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = r.resume(ctx, event, answer.Choices); err != nil {
+	if err = r.resume(ctx, event, answer.Choices); err == nil {
+		err = r.seatAt(answer.Desk)
+	}
+	if err != nil {
 		r.release()
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/phase"
 	"github.com/ralphflow/ralphflow/internal/policy"
 	"github.com/ralphflow/ralphflow/internal/proc"
+	"github.com/ralphflow/ralphflow/internal/runner"
 )
 
 // Observer watches a run being driven. Calls may come from any goroutine.
@@ -38,6 +40,12 @@ type Run struct {
 	locks       []*flock.Flock
 	watchdog    *proc.Watchdog
 	checkpoints *checkpoint.Store
+	providers   providers
+	// host and seat are set while a person's conversation works for the run.
+	host *runner.Host
+	seat io.Closer
+	// interrupt stops Drive, as a signal would.
+	interrupt context.CancelFunc
 	// offline is set while a command is recorded for a run that nobody drives.
 	offline       bool
 	ledgerWarning sync.Once
@@ -96,6 +104,9 @@ func (r *Run) release() {
 	}
 	for _, lock := range r.locks {
 		_ = lock.Close() // Exiting releases it too.
+	}
+	if r.seat != nil {
+		_ = r.seat.Close()
 	}
 }
 
@@ -158,12 +169,17 @@ func (r *Run) account(call engine.Event) {
 	}
 }
 
+func (r *Run) activity(a agent.Activity) {
+	r.observer.Activity(a)
+	r.project.NoteActivity(r.id, r.secrets.redact(cmp.Or(a.Text, string(a.Kind))))
+}
+
 func (r *Run) performer() (*phase.Performer, error) {
-	client, err := r.project.newBridge(r.setup.Providers, modelMap(r.state().Settings.Routes))
+	client, err := r.newBridge()
 	return &phase.Performer{
 		Repo: r.project.repo, Checkpoints: r.checkpoints, Home: r.project.home(r.id), Client: client, Branch: r.project.branch(),
 		Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
-		Record: r.recordProgress, Activity: r.observer.Activity, Current: r.state, RunnerNamed: r.runnerNamed,
+		Record: r.recordProgress, Activity: r.activity, Current: r.state, RunnerNamed: r.runnerNamed,
 		Deny: policy.New(r.setup.Policy.DenyCommands),
 	}, err
 }

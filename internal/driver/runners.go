@@ -15,7 +15,7 @@ func (r *Run) runnerNamed(name string) (runner.Runner, error) {
 	case workflow.BuiltinRunner:
 		return runner.Builtin{}, nil
 	case workflow.HostRunner:
-		return nil, Usagef("this ralphflow cannot work in a host's conversation. Continue with another --runner")
+		return r.host, nil
 	}
 	return r.cliRunner(name), nil
 }
@@ -31,10 +31,7 @@ func (r *Run) cliRunner(name string) runner.CLI {
 		DenyCommands: r.setup.Policy.DenyCommands, IdleTimeout: r.setup.RunnerIdleTimeout,
 		Writable: func() []string { return slices.Concat(proc.ScratchFolders(p.env.Get), r.setup.Writable) },
 		Bridge: func(model string) (*bridge.Bridge, error) {
-			return bridge.New(bridge.Config{
-				Providers: r.setup.Providers, Models: modelMap(settings.Routes), Rules: []bridge.Rule{{Requested: "*", Model: model}},
-				Getenv: p.env.Get, HTTPClient: p.HTTPClient,
-			})
+			return r.newBridge(bridge.Rule{Requested: "*", Model: model})
 		},
 	}
 }

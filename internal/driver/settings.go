@@ -11,6 +11,7 @@ import (
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/host/desk"
 	"github.com/ralphflow/ralphflow/internal/toolchain"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -20,7 +21,9 @@ type Choices struct {
 	Model, CheckModel, Test string
 	Runner, CheckRunner     string
 	// Host is the agent CLI whose conversation gives the command, and can do the work.
-	Host   string
+	Host string
+	// Desk is where to meet that conversation.
+	Desk   desk.Desk
 	Budget workflow.Budget
 }
 
@@ -66,21 +69,20 @@ func (p *Project) Setup() (Setup, error) {
 	if p.HTTPClient != nil { // Its replies reach no other runner.
 		c.Runner, c.CheckRunner = "", ""
 	}
-	b, err := p.newBridge(c.Providers, c.Models)
-	return Setup{c, b, p.origin, p.env}, err
+	return p.setupOf(c)
+}
+
+func (p *Project) setupOf(c *config.Config) (Setup, error) {
+	b, err := bridge.New(bridge.Config{Providers: c.Providers, Models: c.Models, Getenv: p.env.Get, HTTPClient: p.HTTPClient})
+	if err != nil {
+		return Setup{}, UsageError{err}
+	}
+	return Setup{c, b, p.origin, p.env}, nil
 }
 
 func onPath(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
-}
-
-func (p *Project) newBridge(providers map[string]bridge.Provider, models map[string]bridge.Model) (*bridge.Bridge, error) {
-	b, err := bridge.New(bridge.Config{Providers: providers, Models: models, Getenv: p.env.Get, HTTPClient: p.HTTPClient})
-	if err != nil {
-		return nil, UsageError{err}
-	}
-	return b, nil
 }
 
 // Settings returns what a new run of a workflow would be frozen with, and

@@ -11,7 +11,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/config"
 )
 
-// Start records a new run, to be driven. If it returns an error, none started.
+// Start records a new run, to be driven. If it returns an error, no work has been done.
 func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 	start, err := p.describe(order)
 	if err != nil {
@@ -51,6 +51,10 @@ func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 		r.warn(unpriced(start.Definition, settings), "The workflow has a budget, but %v")
 	}
 	r.warn(p.prune(ctx, setup.KeepCheckpoints), "Old runs' checkpoints could not be pruned: %v")
+	if err := r.seatAt(order.Desk); err != nil {
+		r.release()
+		return nil, fmt.Errorf("run %s has begun, and waits for ralphflow continue: %w", r.id, err)
+	}
 	return r, nil
 }
 

@@ -56,7 +56,7 @@ func (s Setup) standIn(model string, settings engine.Settings) string {
 	if slices.Contains(ownAliases, model) {
 		return cmp.Or(settings.Host, settings.DefaultRunner, workflow.BuiltinRunner)
 	}
-	if _, err := s.Bridge.Resolve(model); err != nil && settings.Host != "" {
+	if _, err := s.resolve(model); err != nil && settings.Host != "" {
 		return settings.Host
 	}
 	return workflow.BuiltinRunner
@@ -64,10 +64,10 @@ func (s Setup) standIn(model string, settings engine.Settings) string {
 
 // defaults returns the built-in agent's model, or where there is none an agent CLI that is installed.
 func (s Setup) defaults() (model, runner string) {
-	if _, err := s.Bridge.Resolve(s.Model); err == nil && s.Model != "" && !s.ownModel(engine.Worker{Model: s.Model}) {
+	if _, err := s.resolve(s.Model); err == nil && s.Model != "" && !s.ownModel(engine.Worker{Model: s.Model}) {
 		return s.Model, ""
 	}
-	m, err := s.Bridge.Resolve("")
+	m, err := s.resolve("")
 	if err == nil {
 		return m.Provider + "/" + m.Model, ""
 	}
@@ -83,7 +83,7 @@ func (s Setup) ownModel(w engine.Worker) bool {
 	if _, mapped := s.Models[w.Model]; mapped || w.Runner == workflow.BuiltinRunner {
 		return false
 	}
-	model, err := s.Bridge.Resolve(w.Model)
+	model, err := s.resolve(w.Model)
 	if strings.Contains(w.Model, "/") {
 		return err != nil && w.Runner == "opencode" // It has providers and logins of its own.
 	}

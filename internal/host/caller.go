@@ -35,8 +35,8 @@ type Caller struct {
 	Desk desk.Desk
 }
 
-// actionOf returns "start" for ralphflow_start under any host's prefix, and "" for a tool that changes no run.
-func actionOf(tool string) string {
+// ActionOf returns "start" for ralphflow_start under any host's prefix, and "" for a tool that changes no run.
+func ActionOf(tool string) string {
 	const prefix = "ralphflow_"
 	if at := strings.LastIndex(tool, prefix); at >= 0 && slices.Contains(actions, tool[at+len(prefix):]) {
 		return tool[at+len(prefix):]
@@ -64,7 +64,7 @@ func (f firing) announce(ctx context.Context, action string) error {
 
 // Identify finds out who is making a call. client is the name that it gave in `initialize`.
 func Identify(env driver.Env, root, client, tool string, arguments json.RawMessage) Caller {
-	path := ticketPath(env, root, actionOf(tool), arguments)
+	path := ticketPath(env, root, ActionOf(tool), arguments)
 	var caller Caller
 	info, statErr := os.Stat(path)
 	ticket, err := os.ReadFile(path)
@@ -115,8 +115,12 @@ func (c Caller) Permit(r Request) error {
 	case c.Host == "":
 		return nil
 	case c.Desk == "" && (approves || r.Run.Settings.Host != ""):
-		return fmt.Errorf("only the user can decide this, and without ralphflow's hooks there is no telling what the user typed. "+
-			"Ask them to run it in a terminal: ralphflow %s %s. To have it work here: ralphflow init --host %s", r.Action, r.Run.Start.Run, c.Host)
+		return fmt.Errorf("only the user can decide this, and from inside %s nothing shows that they have. They can run it in a terminal: ralphflow %s %s\n"+
+			"Once ralphflow init --host %[1]s has set up the hooks, they can also type commands such as %[4]s", c.Host, r.Action, r.Run.Start.Run, slash(c.Host, "continue"))
+	case r.Action == "continue" && r.Run.Status == engine.Running:
+		return nil // It changes nothing.
+	case seated && (r.Action == "start" || r.Action == "continue") && seat.Run != r.Run.Start.Run && c.Desk.Served():
+		return desk.ErrTaken
 	case approves && strings.Contains(strings.ToLower(typed.Arguments), "reject"):
 		return errors.New("the user asked for changes, and did not approve. Call this again with their reason as reject")
 	case approves && !ordered, seated && seat.Run == r.Run.Start.Run && !ordered && !r.Rejects && r.Action != "steer":

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"context"
 	"path/filepath"
 	"slices"
@@ -17,8 +18,15 @@ const waitForPrompt = "Nothing was done: the workflow has no work for you at thi
 // beforeTool refuses what the conversation may not do. It never allows anything:
 // the host's own permissions still apply.
 func (f firing) beforeTool(ctx context.Context) (Answer, error) {
-	if action := actionOf(f.Tool); action != "" {
+	if action := ActionOf(f.Tool); action != "" {
 		return Answer{}, f.announce(ctx, action)
+	}
+	// A prompt that the agent schedules would come back as if the person had typed it.
+	commands := func(action string) bool {
+		return action != "start" && bytes.Contains(f.ToolInput, []byte("ralphflow-"+action))
+	}
+	if (f.Tool == "CronCreate" || f.Tool == "ScheduleWakeup") && slices.ContainsFunc(actions, commands) {
+		return f.deny("Only the user can give that command."), nil
 	}
 	call := f.call()
 	if !call.changesThings() {

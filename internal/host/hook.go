@@ -24,13 +24,15 @@ type Event struct {
 	Name    string `json:"hook_event_name"`
 	Session string `json:"session_id"`
 	// Agent is set for a sub-agent of the conversation.
-	Agent       string          `json:"agent_id"`
-	Dir         string          `json:"cwd"`
-	Source      string          `json:"source"`
-	Prompt      string          `json:"prompt"`
-	Tool        string          `json:"tool_name"`
-	ToolInput   json.RawMessage `json:"tool_input"`
-	LastMessage string          `json:"last_assistant_message"`
+	Agent     string          `json:"agent_id"`
+	Dir       string          `json:"cwd"`
+	Source    string          `json:"source"`
+	Prompt    string          `json:"prompt"`
+	Tool      string          `json:"tool_name"`
+	ToolInput json.RawMessage `json:"tool_input"`
+	// MessageID is that of LastMessage, from a host that may report one Stop twice.
+	MessageID   string `json:"message_id"`
+	LastMessage string `json:"last_assistant_message"`
 }
 
 // Answer is what a hook tells the host. Codex refuses any other field.
@@ -150,8 +152,23 @@ func (f firing) afterTool() (Answer, error) {
 }
 
 func (f firing) tell(text string) Answer {
-	return Answer{Specific: specific{Event: f.Name, Context: text}}
+	return Answer{Specific: specific{Event: f.Name, Context: f.fit(text)}}
 }
+
+// fit puts in a file a text that Codex would cut short.
+func (f firing) fit(text string) string {
+	const longest = 8000
+	if f.Host != "codex" || len(text) <= longest {
+		return text
+	}
+	file, err := f.desk.Spill(text)
+	if err != nil {
+		return text
+	}
+	return fmt.Sprintf("%sThis message is too long to show. Read all of %s now, and do as it says.", mark, file)
+}
+
+func (f firing) prompt(text string) Answer { return Answer{Decision: "block", Reason: f.fit(text)} }
 
 func (f firing) deny(format string, args ...any) Answer {
 	return Answer{Specific: specific{Event: f.Name, Decision: "deny", Reason: mark + fmt.Sprintf(format, args...)}}

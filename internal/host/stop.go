@@ -25,10 +25,12 @@ func reminder(turn desk.Prompt) string {
 // stop hands the conversation's reply to its run, and waits for what comes next.
 // The run is driven by another process, so a hook that is killed loses nothing.
 func (f firing) stop(ctx context.Context) (Answer, error) {
-	_, personSpoke := f.desk.Typed()
-	f.desk.Untype()
 	seat, seated := f.desk.Seat()
-	if !seated || seat.Told || f.Agent != "" {
+	if f.Agent != "" || (seated && f.desk.Repeats(f.MessageID)) {
+		return Answer{}, nil
+	}
+	_, personSpoke := f.desk.Typed()
+	if f.desk.Untype(); !seated || seat.Told {
 		return Answer{}, nil
 	}
 	waiting, err := f.desk.Wait()
@@ -40,7 +42,7 @@ func (f firing) stop(ctx context.Context) (Answer, error) {
 		if _, answered := f.desk.Answered(turn); !answered {
 			// Talk with the person uses up no reminder. It also follows a prompt that the host lost.
 			if personSpoke && !phase.EndsWork(f.LastMessage) {
-				return Answer{Decision: "block", Reason: reminder(turn)}, nil
+				return f.prompt(reminder(turn)), nil
 			}
 			if err := f.desk.Answer(turn, f.LastMessage); err != nil {
 				return Answer{}, err
@@ -49,13 +51,13 @@ func (f firing) stop(ctx context.Context) (Answer, error) {
 	}
 	for deadline := time.After(f.Patience); f.desk.Served(); {
 		if prompt, ready := f.desk.Begin(); ready {
-			return Answer{Decision: "block", Reason: mark + prompt.Text}, nil
+			return f.prompt(mark + prompt.Text), nil
 		}
 		select {
 		case <-ctx.Done():
 			return Answer{}, ctx.Err()
 		case <-deadline:
-			return Answer{Decision: "block", Reason: stillChecking}, nil
+			return f.prompt(stillChecking), nil
 		case <-time.After(desk.PollInterval):
 		}
 	}

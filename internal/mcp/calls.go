@@ -72,7 +72,11 @@ func (in continueInput) perform(ctx context.Context, s *Server, c *call) error {
 	if _, given := fieldsOf(c.arguments)["reject"].(string); given && strings.TrimSpace(in.Reject) == "" {
 		return errors.New(`"reject" needs a reason for the agent. To approve or resume, leave it out`)
 	}
-	run, err := s.Commands.Continue(ctx, in.Run, driver.Answer{Reject: in.Reject, Choices: c.choices})
+	seen := c.request.Run
+	if seen.Status == engine.Running && driver.Hosted(seen) {
+		return s.describe(ctx, c, seen.Start.Run)
+	}
+	run, err := s.Commands.Continue(ctx, in.Run, driver.Answer{Seen: seen, Reject: in.Reject, Choices: c.choices})
 	if err != nil {
 		return err
 	}
@@ -159,6 +163,9 @@ func advice(project *driver.Project, state engine.State) string {
 	switch {
 	case state.Status.Finished():
 		return "Report: " + filepath.Join(project.Runs.Copy, state.Start.Run, "report.md")
+	case state.Status == engine.Running && driver.Hosted(state):
+		return "The conversation that started it does the work. If that is this one, do not wait for the run: " +
+			"finish the step if you have been given one, and otherwise end your turn now, with no more tools. Its next message will come."
 	case state.Status == engine.Running:
 		return "It goes on by itself. To follow it, call ralphflow_status with wait_seconds."
 	case state.Status == engine.Interrupted:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/internal/config"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/host"
 )
 
 // call is one use of a tool.
@@ -22,6 +23,9 @@ type call struct {
 	client  string
 	project *driver.Project
 
+	// caller and request are set for a call that changes a run.
+	caller  host.Caller
+	request host.Request
 	// choices is what admit decided for a start or a continue.
 	choices driver.Choices
 	// text is the result for a model, and structured the result for a program.
@@ -46,11 +50,13 @@ func (s *Server) gate(ctx context.Context, t tool, req *sdk.CallToolRequest) *sd
 	policy, redact, err := c.project.Policy()
 	if err != nil {
 		err = fmt.Errorf("no tool works until the config is put right, because it holds the policy:\n%w", err)
-	} else if err = s.admit(c, policy); err == nil {
+	} else if err = s.admit(ctx, c, policy); err == nil {
 		if outcome, err = succeeded, t.call(ctx, s, c); errors.Is(err, driver.ErrInsider) {
 			outcome = refused
 		} else if err != nil {
 			outcome = failed
+		} else {
+			c.caller.Obeyed(c.request)
 		}
 	}
 	s.audit(c, began, outcome, err, redact)
@@ -58,10 +64,10 @@ func (s *Server) gate(ctx context.Context, t tool, req *sdk.CallToolRequest) *sd
 }
 
 // admit decides whether a call may be made. What it sets in c.choices wins over the arguments.
-func (s *Server) admit(c *call, policy config.Policy) error {
+func (s *Server) admit(ctx context.Context, c *call, policy config.Policy) error {
 	if setting := policy.RefusedBy(c.tool); setting != "" {
 		return fmt.Errorf("%s in the config refuses %s. Do not work around this: tell the user, who can run `ralphflow %s`",
 			setting, c.tool, strings.TrimPrefix(c.tool, toolPrefix))
 	}
-	return nil
+	return s.admitCaller(ctx, c)
 }

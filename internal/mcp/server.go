@@ -15,7 +15,7 @@ import (
 )
 
 const instructions = "ralphflow runs workflows whose every step is checked independently. Start one when the user asks, " +
-	"then follow it with ralphflow_status. Only status completed is a pass. A gate is the user's to answer, never yours."
+	"then do as the result says. Only status completed is a pass. A gate is the user's to answer, never yours."
 
 // Commands are those of the command line. Each writes to out what it would print, less
 // its advice on what to type. A run is named by a prefix, which may be empty, and returned by its id.
@@ -35,12 +35,15 @@ type Commands interface {
 type Server struct {
 	Commands Commands
 	Version  string
+	Env      driver.Env
 	// Log is told of trouble that no call is to blame for.
 	Log io.Writer
 
 	// leaving is done once the client has nothing more to say, which ends all waiting.
 	leaving      context.Context
 	auditWarning sync.Once
+	// attended has, by desk, the mark of each conversation that has commanded a run.
+	attended sync.Map
 }
 
 // Serve answers until in ends or ctx is done. Until a tool is called, it touches nothing else.

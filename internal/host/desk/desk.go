@@ -35,6 +35,8 @@ const (
 	replyFile    = "reply"
 	notesFile    = "notes"
 	activityFile = "activity"
+	messageFile  = "message"
+	spillFile    = "message.md"
 
 	driverLock = "driver.lock"
 	serverLock = "server.lock"

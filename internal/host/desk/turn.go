@@ -52,6 +52,20 @@ func (d Desk) Answered(turn Prompt) (string, bool) {
 	return r.Text, ok && r.ID == turn.ID
 }
 
+// Repeats reports whether a message has an id, and is the one that was last asked about.
+func (d Desk) Repeats(id string) bool {
+	if last, _ := read[string](d, messageFile); id == "" || id == last {
+		return id != ""
+	}
+	_ = d.write(messageFile, id) // At worst a reply is heard twice, and its work is checked all the same.
+	return false
+}
+
+// Spill returns the path of a file that holds text.
+func (d Desk) Spill(text string) (string, error) {
+	return d.path(spillFile), os.WriteFile(d.path(spillFile), []byte(text), 0o600)
+}
+
 // Withdraw takes back whatever the conversation has been asked.
 func (d Desk) Withdraw() { d.remove(promptFile, turnFile, notesFile, activityFile) }
 

@@ -1,0 +1,106 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ralphflow/ralphflow/bridge"
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/local"
+)
+
+// localProvider stands for llama-server, unless the config has a provider by this name.
+const localProvider = "local"
+
+// resolve is the bridge's Resolve, and also knows local models.
+func (s Setup) resolve(name string) (bridge.Model, error) {
+	model, mapped := s.Models[name]
+	if !mapped || model.Provider == "" {
+		model.Provider, model.Model, _ = strings.Cut(cmp.Or(model.Model, name), "/")
+	}
+	if !s.isLocal(model.Provider) || model.Model == "" {
+		return s.Bridge.Resolve(name)
+	}
+	_, err := s.findLocal(model.Model)
+	return model, err
+}
+
+func (s Setup) isLocal(provider string) bool {
+	_, configured := s.Providers[provider]
+	return provider == localProvider && !configured
+}
+
+func (s Setup) findLocal(model string) (local.Model, error) {
+	return local.Find(model, s.root, s.env.Get("HOME"))
+}
+
+// providers is where a run's routes lead while it is being driven.
+type providers struct {
+	byName  map[string]bridge.Provider
+	routes  map[string]engine.Route
+	env     Env
+	servers map[string]*local.Server
+}
+
+// startProviders starts a server for each local model. They must be stopped, whatever the error.
+func (r *Run) startProviders(ctx context.Context) error {
+	p := &r.providers
+	*p = providers{maps.Clone(r.setup.Providers), maps.Clone(r.state().Settings.Routes), slices.Clip(r.project.env), map[string]*local.Server{}}
+	names := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(p.routes)) {
+		route := p.routes[name]
+		if !r.setup.isLocal(route.Provider) {
+			continue
+		}
+		if p.servers[route.Model] == nil {
+			server, err := r.startServer(ctx, route.Model)
+			if err != nil {
+				return err
+			}
+			names[route.Model] = localProvider + strings.Repeat("_", len(p.servers))
+			p.servers[route.Model], p.byName[names[route.Model]] = server, server.Provider
+			p.env = append(p.env, server.Provider.APIKeyEnv+"="+server.Key)
+		}
+		route.Provider, route.ContextWindow = names[route.Model], cmp.Or(route.ContextWindow, p.servers[route.Model].ContextWindow)
+		p.routes[name] = route
+	}
+	return nil
+}
+
+func (r *Run) startServer(ctx context.Context, name string) (*local.Server, error) {
+	model, err := r.setup.findLocal(name)
+	if err != nil {
+		return nil, err
+	}
+	return model.Start(ctx, r.watchdog.NewScope(r.secrets.safeEnv), func(line string) {
+		r.activity(agent.Activity{Kind: agent.Tool, Text: line})
+	})
+}
+
+// check returns an error if a server has died, since no waiting would bring it back.
+func (p *providers) check() (err error) {
+	for model, server := range p.servers {
+		if end := server.Err(); end != nil {
+			err = errors.Join(err, fmt.Errorf("%s%s: %w", local.Prefix, model, end))
+		}
+	}
+	return err
+}
+
+func (p *providers) stop() {
+	for _, server := range p.servers {
+		server.Stop()
+	}
+}
+
+// newBridge returns a bridge that has only the run's routes.
+func (r *Run) newBridge(rules ...bridge.Rule) (*bridge.Bridge, error) {
+	p := r.providers
+	return bridge.New(bridge.Config{Providers: p.byName, Models: modelMap(p.routes), Rules: rules, Getenv: p.env.Get, HTTPClient: r.project.HTTPClient})
+}
