@@ -21,12 +21,13 @@ e2e:
 crash kills="200":
     go test -count 1 -timeout 1h ./test/crash -kills {{kills}}
 
-# Run go vet and golangci-lint
+# Run go vet, golangci-lint, and biome and tsc on the JavaScript
 lint:
     go vet -tags e2e,live ./...
     golangci-lint run
     go vet -C test/conformance -tags e2e ./...
     cd test/conformance && golangci-lint run
+    npm --prefix .ci/js install && npm --prefix .ci/js run lint
 
 # Run everything that CI runs
 ci:

@@ -44,6 +44,10 @@ func (c *checkup) online(ctx context.Context, setup driver.Setup, getenv func(st
 	}
 	allWork, seen := true, map[string]bool{}
 	for _, name := range names {
+		if !setup.HasProvider(name) {
+			c.screen.Line(console.Dim, "%s is not tried, since only a run starts the program that has it", name)
+			continue
+		}
 		model, err := setup.Bridge.Resolve(name)
 		id := model.Provider + "/" + model.Model
 		if err != nil {

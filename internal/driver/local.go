@@ -31,6 +31,13 @@ func (s Setup) resolve(name string) (bridge.Model, error) {
 	return model, err
 }
 
+// HasProvider reports whether a configured model is a provider's, and neither a local one nor an agent CLI's own.
+func (s Setup) HasProvider(name string) bool {
+	model, _ := s.resolve(name)
+	runner := map[string]string{s.CheckModel: cmp.Or(s.CheckRunner, s.Runner), s.Model: s.Runner}[name]
+	return !s.isLocal(model.Provider) && (name == "" || runner == "" || !s.ownModel(engine.Worker{Runner: runner, Model: name}))
+}
+
 func (s Setup) isLocal(provider string) bool {
 	_, configured := s.Providers[provider]
 	return provider == localProvider && !configured

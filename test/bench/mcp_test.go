@@ -45,6 +45,32 @@ func greet(p *rig.Project) (answered time.Duration, listBytes int) {
 	return answered, listBytes
 }
 
+func BenchmarkHookWithNoRun(b *testing.B) {
+	p := repository(b, "", 100)
+	times := map[string][]time.Duration{}
+	for range 100 {
+		for _, event := range []string{"version", "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"} {
+			cmd := p.Command("ralphflow", "hook", "claude")
+			if event == "version" {
+				cmd = p.Command("ralphflow", "--version")
+			}
+			cmd.Stdin = strings.NewReader(`{"hook_event_name":"` + event + `","session_id":"s","prompt":"hello","tool_name":"Bash","tool_input":{"command":"go test ./... | tail"}}`)
+			began := time.Now()
+			if out, err := cmd.CombinedOutput(); err != nil {
+				b.Fatalf("%v: %s", err, out)
+			}
+			times[event] = append(times[event], time.Since(began))
+		}
+	}
+	slowest := 0.0
+	for event, each := range times {
+		if event != "version" {
+			slowest = max(slowest, median(each))
+		}
+	}
+	report(b, map[string]float64{"slowest-hook-ms": slowest, "x-version": slowest / median(times["version"])})
+}
+
 func BenchmarkMCP(b *testing.B) {
 	p := repository(b, "", 100)
 	var greetings, versions []time.Duration

@@ -56,11 +56,13 @@ func (s *Served) Claude(task string, args ...string) Outcome {
 func (s *Served) OpenCode(task string, args ...string) Outcome {
 	s.Helper()
 	s.Write("opencode.json", s.printed("opencode"))
-	// These spare it the wait for a network that is not there.
-	return s.run(s.Command("env", append([]string{
-		"npm_config_offline=true", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
-		"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
-		path("opencode"), "run", "--format", "json", "--title", "test"}, args...)...), task)
+	return s.run(s.Command("env", slices.Concat(offline, []string{path("opencode"), "run", "--format", "json", "--title", "test"}, args)...), task)
+}
+
+// offline spares OpenCode the wait for a network that is not there.
+var offline = []string{
+	"npm_config_offline=true", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
+	"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
 }
 
 func path(client string) string { return programPath(os.Getenv(installedVariable), client) }
