@@ -80,14 +80,42 @@ func (r *Run) startProviders(ctx context.Context) error {
 	return nil
 }
 
-func (r *Run) startServer(ctx context.Context, name string) (*local.Server, error) {
+// startServer obeys commands from other shells meanwhile, since a download can take hours.
+func (r *Run) startServer(ctx context.Context, name string) (server *local.Server, err error) {
 	model, err := r.setup.findLocal(name)
 	if err != nil {
 		return nil, err
 	}
-	return model.Start(ctx, r.watchdog.NewScope(r.secrets.safeEnv), func(line string) {
-		r.activity(agent.Activity{Kind: agent.Tool, Text: line})
-	})
+	box, err := watch(r.project.inbox(r.id))
+	if err != nil {
+		return nil, err
+	}
+	defer box.Close()
+	loading, stop := context.WithCancel(ctx)
+	defer stop()
+	ended := make(chan error)
+	go func() {
+		var err error
+		server, err = model.Start(loading, r.watchdog.NewScope(r.secrets.safeEnv), func(line string) {
+			r.activity(agent.Activity{Kind: agent.Tool, Text: line})
+		})
+		ended <- err
+	}()
+	for err == nil {
+		select {
+		case err = <-ended:
+			return server, err
+		case <-box.changed():
+			r.project.heartbeat(r.id)
+			if err = r.readInbox(ctx, &crew{}); r.state().Status != engine.Running {
+				r.interrupt()
+			}
+		}
+	}
+	if stop(); <-ended == nil {
+		server.Stop()
+	}
+	return nil, err
 }
 
 // check returns an error if a server has died, since no waiting would bring it back.

@@ -63,8 +63,8 @@ func (f firing) announce(ctx context.Context, action string) error {
 }
 
 // Identify finds out who is making a call. client is the name that it gave in `initialize`.
-func Identify(env driver.Env, root, client, tool string, arguments json.RawMessage) Caller {
-	path := ticketPath(env, root, ActionOf(tool), arguments)
+func Identify(env driver.Env, root, client, action string, arguments json.RawMessage) Caller {
+	path := ticketPath(env, root, action, arguments)
 	var caller Caller
 	info, statErr := os.Stat(path)
 	ticket, err := os.ReadFile(path)
@@ -81,9 +81,10 @@ func Identify(env driver.Env, root, client, tool string, arguments json.RawMessa
 
 // Enclosing names the host whose agent has started this process, if one has.
 func Enclosing(env driver.Env) string {
-	for i, variable := range []string{"CLAUDECODE", "CODEX_THREAD_ID", "OPENCODE"} {
-		if env.Get(variable) != "" {
-			return Names[i]
+	variables := map[string]string{"claude": "CLAUDECODE", "codex": "CODEX_THREAD_ID", "opencode": "OPENCODE"}
+	for _, name := range Names {
+		if env.Get(variables[name]) != "" {
+			return name
 		}
 	}
 	return ""
@@ -109,8 +110,8 @@ func (c Caller) Permit(r Request) error {
 		typed, personSpoke = c.Desk.Typed()
 		seat, seated = c.Desk.Seat()
 	}
-	// Words that were typed before the run stopped are no answer to its stopping.
-	ordered := typed.Command == r.Action && (r.Run.Status == engine.Running || typed.Time.After(r.Run.Driven))
+	ordered := typed.Command == r.Action && (r.Run.Status == engine.Running || answers(typed, r.Run))
+	needsOrder := approves || driver.Hosted(r.Run) && !r.Rejects && r.Action != "steer"
 	switch {
 	case c.Host == "":
 		return nil
@@ -123,12 +124,25 @@ func (c Caller) Permit(r Request) error {
 		return desk.ErrTaken
 	case approves && strings.Contains(strings.ToLower(typed.Arguments), "reject"):
 		return errors.New("the user asked for changes, and did not approve. Call this again with their reason as reject")
-	case approves && !ordered, seated && seat.Run == r.Run.Start.Run && !ordered && !r.Rejects && r.Action != "steer":
+	case needsOrder && ordered && namesAnother(typed, r.Run):
+		return errors.New("the user named another run. Call this again with that one as run")
+	case needsOrder && !ordered:
 		return fmt.Errorf("only the user can decide this, by typing %s. Tell them so, and end your turn", slash(c.Host, r.Action))
 	case seated && !personSpoke:
 		return errors.New("this conversation is working for a run, and the user has not asked for this. If you cannot go on, say that you are blocked")
 	}
 	return nil
+}
+
+// answers reports whether words were typed after a run had stopped.
+func answers(typed desk.Typed, run engine.State) bool { return typed.Time.After(run.Driven) }
+
+// namesAnother knows a run's id by the date that it starts with.
+func namesAnother(typed desk.Typed, run engine.State) bool {
+	word, _, _ := strings.Cut(typed.Arguments, " ")
+	date, _, _ := strings.Cut(word, "-")
+	_, err := time.Parse("20060102", date)
+	return err == nil && !strings.HasPrefix(run.Start.Run, word)
 }
 
 // Obeyed uses up what the person typed, once a request has been carried out.

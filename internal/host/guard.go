@@ -21,14 +21,10 @@ func (f firing) beforeTool(ctx context.Context) (Answer, error) {
 	if action := ActionOf(f.Tool); action != "" {
 		return Answer{}, f.announce(ctx, action)
 	}
-	// A prompt that the agent schedules would come back as if the person had typed it.
-	commands := func(action string) bool {
-		return action != "start" && bytes.Contains(f.ToolInput, []byte("ralphflow-"+action))
-	}
-	if (f.Tool == "CronCreate" || f.Tool == "ScheduleWakeup") && slices.ContainsFunc(actions, commands) {
+	call := f.call()
+	if f.typesForPerson(call) {
 		return f.deny("Only the user can give that command."), nil
 	}
-	call := f.call()
 	if !call.changesThings() {
 		return Answer{}, nil
 	}
@@ -39,21 +35,35 @@ func (f firing) beforeTool(ctx context.Context) (Answer, error) {
 	if !seated {
 		return Answer{}, nil
 	}
-	if !f.desk.Served() {
-		// What changes during a pause is taken for the person's own edit.
-		if _, personSpoke := f.desk.Typed(); personSpoke {
-			return Answer{}, nil
-		}
-		return f.deny("Nothing was done: the run has stopped, and waits for the user. End your turn now."), nil
-	}
-	if !f.desk.Begun() {
+	served := f.desk.Served()
+	if served && !f.desk.Begun() {
 		return f.deny(waitForPrompt), nil
 	}
 	project, state, err := f.inspect(ctx, seat)
 	if err != nil {
 		return Answer{}, err
 	}
-	return f.guard(project, state, call), nil
+	if served {
+		return f.guard(project, state, call), nil
+	}
+	// What changes during a pause is taken for the person's own edit.
+	if typed, _ := f.desk.Typed(); answers(typed, state) {
+		return Answer{}, nil
+	}
+	return f.deny("Nothing was done: the run has stopped, and waits for the user. End your turn now."), nil
+}
+
+// typesForPerson reports whether a call schedules one of the person's commands as
+// a prompt, or gives it to another host. Either would pass for typing it.
+func (f firing) typesForPerson(call toolCall) bool {
+	if !slices.ContainsFunc(actions, func(action string) bool {
+		return action != "start" && bytes.Contains(f.ToolInput, []byte("ralphflow-"+action))
+	}) {
+		return false
+	}
+	commands, _ := policy.Commands(call.command) // A shell runs little of what cannot be parsed.
+	return f.Tool == "CronCreate" || f.Tool == "ScheduleWakeup" ||
+		slices.ContainsFunc(commands, func(argv []string) bool { return slices.Contains(Names, argv[0]) })
 }
 
 // asRunner answers a CLI that a run has started, and that has loaded the project's hooks.

@@ -17,7 +17,7 @@ import (
 )
 
 // Names are the hosts.
-var Names = []string{"claude", "codex", "opencode"}
+var Names = config.AgentCLIs
 
 // Event is what a host tells a hook. All three use Claude Code's format.
 type Event struct {

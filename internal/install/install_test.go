@@ -258,6 +258,19 @@ func TestAHookWrittenByHandIsNotDoubled(t *testing.T) {
 	}
 }
 
+func TestAHookThatTheUserHasAdaptedIsNotDoubled(t *testing.T) {
+	for _, command := range []string{"ralphflow hook claude --wait 1m", "/opt/bin/ralphflow hook claude"} {
+		p := newProject(t, files{".claude/settings.json": `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "` + command + `"}]}]}}`})
+		before := p.read()
+		contains(t, p.install("claude"), "Kept your own Stop hook")
+		if text := p.read()[".claude/settings.json"]; strings.Count(text, "hook claude") != 6 {
+			t.Errorf("six events should have one hook each:\n%s", text)
+		}
+		contains(t, p.remove("claude"), "Kept your own Stop hook")
+		p.expect(before)
+	}
+}
+
 func TestAnInterruptedApplyIsFinishedByTheNext(t *testing.T) {
 	for _, done := range []int{1, 2, 3, 8} {
 		p := newProject(t, lived)

@@ -173,7 +173,8 @@ type handler struct {
 	Timeout int    `json:"timeout,omitempty"`
 }
 
-// hook has an event run a command once. Any hook with that very command is ralphflow's.
+// hook has an event run a command once. Any hook with that very command is ralphflow's,
+// and one that has more around it, such as a folder or a flag, takes its place.
 func hook(event, matcher, command string, timeout int) setting {
 	want := hookGroup{matcher, []handler{{"command", command, timeout}}}
 	// sweep removes the command from every group but the one at spare.
@@ -184,12 +185,30 @@ func hook(event, matcher, command string, timeout int) setting {
 			}
 		}
 	}
+	adapted := func(groups node) bool {
+		for i := range groups.entries() {
+			var group hookGroup
+			groups.at(i).decode(&group) // What does not fit is left empty.
+			if slices.ContainsFunc(group.Hooks, func(h handler) bool { return h.Command != command && strings.Contains(h.Command, command) }) {
+				groups.doc.note("Kept your own %s hook for ralphflow in %s", event, groups.doc.name)
+				return true
+			}
+		}
+		return false
+	}
 	return setting{"hooks " + event, '[', func(groups node) {
+		if adapted(groups) {
+			sweep(groups, -1)
+			return
+		}
 		i := slices.IndexFunc(groups.entries(), func(e hujson.ObjectMember) bool { return node{Value: &e.Value}.equals(want) })
 		if sweep(groups, i); i < 0 {
 			groups.push("", want)
 		}
-	}, func(groups node) { sweep(groups, -1) }}
+	}, func(groups node) {
+		adapted(groups)
+		sweep(groups, -1)
+	}}
 }
 
 // dropHandlers removes a command from a group of hooks, and reports whether that emptied it.

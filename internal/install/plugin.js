@@ -97,8 +97,6 @@ export const Ralphflow = async ({ client, directory }) => {
     async event({ event }) {
       if (event.type === "session.idle") {
         await stop(event.properties.sessionID).catch((error) => toast(`The Stop hook failed: ${error}`, "error"));
-      } else if (event.type === "session.created" && !event.properties.info.parentID) {
-        await hook("SessionStart", { session_id: event.properties.info.id, source: "startup" });
       } else if (event.type === "session.deleted" && !event.properties.info.parentID) {
         await hook("SessionEnd", { session_id: event.properties.info.id });
       }
@@ -109,16 +107,12 @@ export const Ralphflow = async ({ client, directory }) => {
       if (parts[0]) Object.assign(parts[0], { typedCommand: `/${command} ${args}`.trimEnd() });
     },
 
-    async "chat.message"({ sessionID }, { message, parts }) {
+    async "chat.message"({ sessionID }, { parts }) {
       const carrier = /** @type {Part[]} */ (parts).find((part) => part.typedCommand);
       const prompt = carrier?.typedCommand ?? ownWords(parts);
       delete carrier?.typedCommand;
       const who = await identify(sessionID);
-      if (!prompt || who.agent_id) return;
-      const text = (await hook("UserPromptSubmit", { ...who, prompt })).hookSpecificOutput?.additionalContext;
-      // Parts are read in the order of their ids.
-      const id = `${parts.at(-1)?.id}r`;
-      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+      if (prompt && !who.agent_id) await hook("UserPromptSubmit", { ...who, prompt });
     },
 
     async "tool.execute.before"({ tool, sessionID }, { args }) {
@@ -127,8 +121,13 @@ export const Ralphflow = async ({ client, directory }) => {
       if (permissionDecision === "deny") throw new Error(permissionDecisionReason);
     },
 
-    async "tool.execute.after"({ tool, sessionID, args }, tool_response) {
-      await hook("PostToolUse", { ...(await identify(sessionID)), tool_name: tool, tool_input: args, tool_response });
+    async "tool.execute.after"({ tool, sessionID, args }, result) {
+      const answer = await hook("PostToolUse", { ...(await identify(sessionID)), tool_name: tool, tool_input: args });
+      const text = answer.hookSpecificOutput?.additionalContext;
+      if (!text) return;
+      // The result of an MCP server's tool comes as that server gave it.
+      if ("content" in result && Array.isArray(result.content)) result.content.push({ type: "text", text });
+      else result.output += `\n\n${text}`;
     },
 
     async "experimental.session.compacting"({ sessionID }, { context }) {

@@ -14,7 +14,7 @@ func (s *Server) admitCaller(ctx context.Context, c *call) error {
 	if c.request.Action == "" {
 		return nil
 	}
-	c.caller = host.Identify(s.Env, c.project.Root, c.client, c.tool, c.arguments)
+	c.caller = host.Identify(s.Env, c.project.Root, c.client, c.request.Action, c.arguments)
 	fields := fieldsOf(c.arguments)
 	reject, _ := fields["reject"].(string)
 	c.request.Rejects = strings.TrimSpace(reject) != ""

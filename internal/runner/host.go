@@ -76,7 +76,7 @@ func (c *hostConversation) turn(ctx context.Context, text string) (answer, unhea
 	if err := c.host.Desk.Post(prompt); err != nil {
 		return "", "", err
 	}
-	c.task.OnActivity(agent.Activity{Kind: agent.Waiting, Text: "for the conversation to take its prompt"})
+	c.task.OnActivity(agent.Activity{Kind: agent.Waiting, Text: "the conversation has yet to take its prompt"})
 	begun, quiet := false, time.NewTimer(quietAfter)
 	for {
 		select {
@@ -86,8 +86,9 @@ func (c *hostConversation) turn(ctx context.Context, text string) (answer, unhea
 			c.task.OnActivity(agent.Activity{Kind: agent.Waiting, Text: "the conversation has gone quiet"})
 		case <-time.After(desk.PollInterval):
 		}
-		// Asked first, so that the last words of a closing conversation still count.
-		open := c.host.Desk.Attended()
+		// Asked first, so that the last words of a closing conversation still count. One that
+		// was closed and opened again has a new desk, which this run does not serve.
+		open := c.host.Desk.Attended() && c.host.Desk.Served()
 		if answer, ok := c.host.Desk.Answered(prompt); ok {
 			return answer, paragraphs(c.host.Desk.TakeNotes(), c.newNotes()), c.task.OnUsage(Call{Usage: engine.Usage{Calls: 1}})
 		}
@@ -97,6 +98,7 @@ func (c *hostConversation) turn(ctx context.Context, text string) (answer, unhea
 		}
 		if !begun && c.host.Desk.Begun() {
 			begun = true
+			quiet.Reset(quietAfter)
 			c.task.OnActivity(agent.Activity{Kind: agent.Thinking})
 		}
 		if activity, ok := c.host.Desk.TakeActivity(); ok {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -151,4 +152,42 @@ func TestWordsThatTheUserDidNotTypeApproveNothing(t *testing.T) {
 	p.expect(c.hook("PreToolUse", object{"tool_name": "CronCreate", "tool_input": object{"prompt": "/ralphflow-continue"}}), "Only the user")
 	c.hook("UserPromptSubmit", object{"prompt": "$ralphflow-continue", "agent_id": "helper"})
 	c.mayNot("continue", object{}, "only the user")
+	c.say("looks fine")
+	for _, command := range []string{"claude -p /ralphflow-continue", "echo '$ralphflow-continue' | codex exec -", "opencode run --command ralphflow-continue"} {
+		p.expect(c.shell(command), "Only the user")
+	}
+	p.expectNothing(c.shell("cat .claude/commands/ralphflow-continue.md"))
+}
+
+func TestTalkAtAPauseLetsTheAgentChangeNoCourse(t *testing.T) {
+	p := newProject(t, `steps: [{id: write, do: Write a.txt., verify: test -f a.txt, max_fail_count: 1}]`, "")
+	c, _ := p.begin()
+	p.expect(c.stop(done), "max_failures")
+	c.stop("It has paused.")
+	c.say("why did it fail?")
+	for action, arguments := range map[string]object{"continue": {}, "cancel": {}, "reset": {}, "rewind": {"step": "write", "reason": "r"}} {
+		c.mayNot(action, arguments, "only the user")
+	}
+	p.expectStatus("paused write")
+}
+
+func TestAnApprovalThatNamesARunIsForThatRunAlone(t *testing.T) {
+	p := newProject(t, gated, "")
+	c, _ := p.begin()
+	c.stop(done)
+	c.say("/ralphflow-continue 19991231-235959-abcd")
+	c.mayNot("continue", object{}, "another run")
+	c.say("/ralphflow-continue " + p.status().Run[:11] + " looks good")
+	c.must("continue", object{})
+}
+
+func TestWordsFromBeforeAPauseMakeNoEditThePersons(t *testing.T) {
+	p := newProject(t, protected, "")
+	c, _ := p.begin()
+	c.say("keep going")
+	p.Run("ralphflow", "cancel")
+	p.await("the driver's end", func() bool { return !strings.Contains(c.edit("a.txt"), "no work for you") })
+	p.expect(c.edit("api/v1.txt"), "waits for the user")
+	c.say("change it by hand")
+	p.expectNothing(c.edit("api/v1.txt"))
 }

@@ -142,6 +142,20 @@ func TestACheckUnderWayOutlivesTheConversation(t *testing.T) {
 	p.awaitStatus("interrupted tidy")
 }
 
+func TestAConversationThatIsReopenedInMidCheckStrandsNoRun(t *testing.T) {
+	p := newProject(t, slowCheck, "")
+	c, _ := p.begin()
+	c.hook("Stop", object{"last_assistant_message": done}, "--wait", "1ms")
+	p.awaitFile(".git/checking")
+	c.hook("SessionEnd", object{})
+	c = p.open(c.id)
+	c.say("/ralphflow-continue")
+	c.must("continue", object{})
+	p.expectNothing(c.stop("It is being checked."))
+	p.Write(".git/go", "")
+	p.awaitStatus("interrupted tidy")
+}
+
 func TestANoteFromAnotherShellReachesTheConversation(t *testing.T) {
 	p := newProject(t, oneStep, "")
 	c, _ := p.begin()

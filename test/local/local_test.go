@@ -25,6 +25,8 @@ func TestMain(m *testing.M) {
 	_ = os.WriteFile(os.Getenv("PID_FILE"), fmt.Append(nil, os.Getpid()), 0o600)
 	fmt.Println(http.ListenAndServe("127.0.0.1:"+os.Args[slices.Index(os.Args, "--port")+1], http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
+		case os.Getenv("LOADING") != "":
+			w.WriteHeader(http.StatusServiceUnavailable)
 		case r.Method == http.MethodGet:
 			fmt.Fprint(w, `{"status": "ok", "default_generation_settings": {"n_ctx": 8192}}`)
 		case r.Header.Get("Authorization") != "Bearer "+os.Getenv("LLAMA_API_KEY"):
@@ -68,6 +70,21 @@ func TestALocalServerThatDiesStopsTheRunUntilItIsContinued(t *testing.T) {
 	}
 	p.Env = append(p.Env, "SCRIPT=do done Done.\ncheck pass Fine.")
 	p.Run("ralphflow", "continue")
+}
+
+func TestARunCanBeCancelledWhileItsModelLoads(t *testing.T) {
+	p, server := newProject(t, "")
+	p.Env = append(p.Env, "LOADING=for ever")
+	start := p.Command("ralphflow", "start", "w.yaml", "--model", "local/small.gguf")
+	if err := start.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer start.Process.Kill() //nolint:errcheck // It has ended, unless the test failed.
+	p.Run("sh", "-c", `until test -s "$PID_FILE"; do sleep 0.02; done`)
+	p.Run("ralphflow", "cancel")
+	if _ = start.Wait(); start.ProcessState.ExitCode() != 4 || rig.Alive(server()) {
+		t.Errorf("exit %d, and the server is alive: %v", start.ProcessState.ExitCode(), rig.Alive(server()))
+	}
 }
 
 func TestWithoutLlamaServerNothingStarts(t *testing.T) {

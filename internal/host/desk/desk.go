@@ -79,8 +79,15 @@ func (d Desk) Attend() (io.Closer, error) { return d.lock(serverLock, (*flock.Fl
 // Attended reports whether the conversation is still open.
 func (d Desk) Attended() bool { return d.held(serverLock, (*flock.Flock).TryLock) }
 
-// Wait makes the caller the only one that waits for a prompt, or fails.
-func (d Desk) Wait() (io.Closer, error) { return d.lock(hookLock, (*flock.Flock).TryLockContext) }
+// Wait makes the caller the only one that waits for a prompt, or fails at once:
+// after the one before it, a caller would take that one's new turn for its own.
+func (d Desk) Wait() (io.Closer, error) {
+	lock := flock.New(d.path(hookLock))
+	if free, err := lock.TryLock(); !free {
+		return nil, errors.Join(errors.New("another hook is waiting"), err)
+	}
+	return lock, nil
+}
 
 // Seat returns the run that the conversation works for, if there is one.
 func (d Desk) Seat() (Seat, bool) { return read[Seat](d, seatFile) }

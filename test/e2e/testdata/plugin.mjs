@@ -67,17 +67,14 @@ test("only a turn that the top agent finished is a Stop", async () => {
 });
 
 test("a prompt is what the user typed and nothing else", async () => {
-  const { hooks, say, heard } = await start({ hookSpecificOutput: { additionalContext: "A run waits." } });
+  const { hooks, say, heard } = await start("");
   const parts = [{ id: "a", type: "text", text: "Call the tool." }];
   await hooks["command.execute.before"]({ command: "ralphflow-continue", arguments: '--reject "no"' }, { parts });
   await say(parts);
   await say([{ type: "text", text: "read @a" }, { type: "text", text: "/ralphflow-cancel", synthetic: true }]);
   await say([{ type: "text", text: "/ralphflow-cancel" }], "child");
   assert.deepEqual(heard().map((event) => event.prompt), ['/ralphflow-continue --reject "no"', "read @a"]);
-  assert.deepEqual(parts, [
-    { id: "a", type: "text", text: "Call the tool." },
-    { id: "ar", sessionID: "top", messageID: "u", type: "text", text: "A run waits.", synthetic: true },
-  ]);
+  assert.deepEqual(parts, [{ id: "a", type: "text", text: "Call the tool." }]);
 });
 
 test("a denied tool throws, and a sub-agent's call names the top conversation", async () => {
@@ -86,6 +83,13 @@ test("a denied tool throws, and a sub-agent's call names the top conversation", 
   assert.deepEqual(heard(), [
     { hook_event_name: "PreToolUse", cwd, session_id: "top", agent_id: "grandchild", tool_name: "edit", tool_input: { filePath: "a" } },
   ]);
+});
+
+test("a note reaches the agent with a tool's result", async () => {
+  const { hooks } = await start({ hookSpecificOutput: { additionalContext: "Use tabs." } });
+  const [own, served] = [{ output: "ok" }, { content: [] }];
+  for (const result of [own, served]) await hooks["tool.execute.after"]({ tool: "bash", sessionID: "top", args: {} }, result);
+  assert.deepEqual([own, served], [{ output: "ok\n\nUse tabs." }, { content: [{ type: "text", text: "Use tabs." }] }]);
 });
 
 test("a compaction gets the context, and only the top conversation ends", async () => {
