@@ -26,11 +26,7 @@ func readCall(step *Step, o yamlfile.Object) {
 	step.Workflow = readChildName(o.Get("workflow"))
 	step.Inputs = readInputs(o.Get("inputs"))
 	step.Timeout = 0
-	for _, key := range []string{"model", "runner", "dir", "timeout"} {
-		if !o.Get(key).Absent() {
-			o.Key(key).Fail("a step that calls a workflow has no "+key, "set "+key+" on the steps of the workflow that it calls")
-		}
-	}
+	refuseKeys(o, "a step that calls a workflow has no %s", "set %s on the steps of the workflow that it calls", "model", "runner", "dir", "timeout")
 }
 
 func readChildName(v yamlfile.Value) string {

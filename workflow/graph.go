@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,56 +22,96 @@ type stepIDs struct {
 	lines   map[string]int
 }
 
-// readSteps reads the steps, then joins them once every id is known.
-func readSteps(list yamlfile.Value) ([]Step, *stepIDs, []call) {
-	ids := &stepIDs{lines: map[string]int{}}
+// graph is a workflow's steps while they are being read.
+type graph struct {
+	ids   *stepIDs
+	calls []call
+	// written has each step as the file has it, in the order of Workflow.Paths.
+	written []yamlfile.Object
+}
+
+// readSteps reads the top list of steps, or one step's parallel branches.
+func (g *graph) readSteps(list yamlfile.Value, ifEmpty, hint string) (steps []Step) {
 	if !list.Absent() && !list.IsList() {
 		list.Mismatch("a list", "start each step with `- `, as in `- id: work`")
-		return nil, ids, nil
+		return nil
 	}
-	items := list.Items()
-	if len(items) == 0 {
-		list.Fail("the workflow has no steps", stepsHint)
+	if len(list.Items()) == 0 {
+		list.Fail(ifEmpty, hint)
 	}
-
-	var steps []Step
-	var calls []call
-	var written []yamlfile.Object
-	for _, item := range items {
+	for _, item := range list.Items() {
 		if !item.IsMap() {
 			item.Mismatch("a map", "give each step an id, and do, run or workflow")
 			continue
 		}
 		o := item.Object(stepSchema)
-		step := readStep(ids.declare(o), o)
-		steps, written = append(steps, step), append(written, o)
-		if step.Workflow != "" {
-			calls = append(calls, call{name: step.Workflow, at: o.Get("workflow")})
+		step := readStep(g.ids.declare(o), o)
+		if g.written = append(g.written, o); step.Workflow != "" {
+			g.calls = append(g.calls, call{name: step.Workflow, at: o.Get("workflow")})
 		}
+		if branches := o.Get("parallel"); !branches.Absent() {
+			step.Parallel = g.readSteps(branches, "parallel has no branches", "list steps, as in `parallel: [{id: api, do: …}, {id: docs, do: …}]`")
+		}
+		steps = append(steps, step)
 	}
+	return steps
+}
 
-	passTargets := append(slices.Clone(ids.inOrder), Done)
-	for i, o := range written {
-		step := &steps[i]
-		step.OnPass, step.OnFail = Done, step.ID
-		if i+1 < len(steps) {
-			step.OnPass = steps[i+1].ID
-		}
-		if target := o.Get("on_pass").Word(); target != "" {
-			step.OnPass = target
-			if target != Done {
-				ids.check(o.Get("on_pass"), target, passTargets)
-			}
-		}
-		if target := o.Get("on_fail").Word(); target == Done {
-			o.Get("on_fail").Fail("on_fail cannot be done: a failure never completes a run",
-				"name the step to go back to, or leave on_fail out to try this one again")
-		} else if target != "" {
-			step.OnFail = target
-			ids.checkStep(o.Get("on_fail"), target)
+// join reads and checks what steps say of each other, once all are known.
+func (g *graph) join(w *Workflow) {
+	scope, top := newScope(w), 0
+	var targets []string
+	for _, step := range w.Steps {
+		if step.ID != Done && step.ID != "" {
+			targets = append(targets, step.ID)
 		}
 	}
-	return steps, ids, calls
+	passTargets := append(slices.Clip(targets), Done)
+	checkTarget := func(at yamlfile.Value, target string, valid []string) {
+		if g.ids.check(at, target, valid); g.ids.lines[target] != 0 && w.Step(target) == nil {
+			at.Fail("a route cannot lead into the parallel branch "+yamlfile.Quote(target), "name the step that has the branch")
+		}
+	}
+	written := g.written
+	for _, step := range w.Paths() {
+		o := written[0]
+		written = written[1:]
+		scope.checkReferences(step, o)
+		if top == len(w.Steps) || step != &w.Steps[top] {
+			refuseKeys(o, "a parallel branch has no %s", "a branch is tried until it passes; put %s on the step that has the branches", "on_pass", "on_fail")
+			continue
+		}
+		next := Done
+		if top++; top < len(w.Steps) {
+			next = w.Steps[top].ID
+		}
+		step.OnPass = readRoutes(o.Get("on_pass"), next, scope, func(at yamlfile.Value, target string) {
+			if target != Done {
+				checkTarget(at, target, passTargets)
+			}
+		})
+		step.OnFail = readRoutes(o.Get("on_fail"), step.ID, scope, func(at yamlfile.Value, target string) {
+			if target != Done {
+				checkTarget(at, target, targets)
+				return
+			}
+			at.Fail("on_fail cannot be done: a failure never completes a run", "name the step to go back to, or leave on_fail out to try this one again")
+		})
+	}
+}
+
+// checkReferences looks at the outputs that a step's texts name.
+func (s *scope) checkReferences(step *Step, o yamlfile.Object) {
+	s.checkList(o.Get("for_each"), step.ForEach)
+	for key, prompt := range map[string]string{"do": step.Do, "input": step.Input, "output": step.Output, "check": step.Check} {
+		s.checkText(o.Get(key), prompt)
+	}
+	for _, name := range slices.Sorted(maps.Keys(step.Inputs)) {
+		s.checkText(o.Key("inputs"), step.Inputs[name])
+	}
+	for _, voter := range step.Voters {
+		s.checkText(o.Key("check_voting"), voter.Check)
+	}
 }
 
 // declare reads a step's id. A malformed one is still declared, so that its

@@ -60,6 +60,6 @@ func TestAStepThatCallsAWorkflowCanBeJudgedAndHasNoTimeout(t *testing.T) {
 	checkEqual(t, mustParse(t, judged).Step("call"), &Step{
 		ID: "call", Workflow: "child", Inputs: map[string]string{"version": "1.10", "目标": "{{task}}", "none": ""},
 		Require: commands, Verify: commands, Voters: []Voter{{Check: "It fits"}}, Protect: []string{"*.go"},
-		OnPass: Done, OnFail: "call", MaxFailCount: 3,
+		OnPass: Routes{{To: Done}}, OnFail: Routes{{To: "call"}}, MaxFailCount: 3,
 	})
 }

@@ -17,8 +17,9 @@ type Diagnostic = yamlfile.Diagnostic
 type Diagnostics = yamlfile.Diagnostics
 
 const (
-	defaultAttempts   = 200
-	defaultStallAfter = 3
+	defaultAttempts        = 200
+	defaultAttemptsPerItem = 10
+	defaultStallAfter      = 3
 )
 
 // Parse checks src and fills in its defaults. The error is Diagnostics, which
@@ -45,14 +46,16 @@ func readWorkflow(root yamlfile.Value) (*Workflow, []call) {
 		return nil, nil
 	}
 	top := root.Object(topSchema)
-	steps, ids, calls := readSteps(top.Get("steps"))
+	ids := &stepIDs{lines: map[string]int{}}
+	g := graph{ids: ids}
+	steps := g.readSteps(top.Get("steps"), "the workflow has no steps", stepsHint)
 	w := &Workflow{
 		Description: prose(top.Get("description")),
 		NeedsTask:   top.Get("needs_task").Bool(),
 		Vars:        readVars(top.Get("vars")),
 		ManualPhase: readGates(top.Get("manual_phase"), ids.checkPhase),
 		ManualStep:  readGates(top.Get("manual_step"), ids.checkStep),
-		Budget:      readBudget(top.Get("budget")),
+		Budget:      readBudget(top.Get("budget"), steps),
 		StallAfter:  readStallAfter(top.Get("stall_after")),
 		Verifier:    readVerifier(top.Get("adversarial_check").Object(verifierSchema)),
 		Steps:       steps,
@@ -61,11 +64,12 @@ func readWorkflow(root yamlfile.Value) (*Workflow, []call) {
 		w.Description = steps[0].Desc
 	}
 	if top.Get("auto_reset").Bool() {
-		for i := range steps {
-			steps[i].Reset = true
+		for _, step := range w.Paths() {
+			step.Reset = true
 		}
 	}
-	return w, calls
+	g.join(w)
+	return w, g.calls
 }
 
 // prose reads text as written, except that blank text counts as none.
@@ -76,7 +80,7 @@ func prose(v yamlfile.Value) string {
 	return v.Text()
 }
 
-func readBudget(v yamlfile.Value) Budget {
+func readBudget(v yamlfile.Value, steps []Step) Budget {
 	const noLimitHint = "leave it out for no limit"
 	o := v.Object(budgetSchema)
 	cost, hasCost := o.Get("cost").Dollars()
@@ -88,11 +92,19 @@ func readBudget(v yamlfile.Value) Budget {
 	if limit == 0 {
 		o.Get("time").Fail("time must be longer than zero", noLimitHint)
 	}
+	// Whoever sets a number of attempts means all of them.
+	perItem := 0
+	for _, step := range (&Workflow{Steps: steps}).Paths() {
+		if o.Get("attempts").Absent() && (step.ForEach != nil || step.Workflow != "") {
+			perItem = defaultAttemptsPerItem
+		}
+	}
 	return Budget{
-		Attempts: o.Get("attempts").Int(defaultAttempts, 1, yamlfile.Unbounded),
-		Time:     Duration(max(limit, 0)),
-		Tokens:   o.Get("tokens").Int(0, 1, yamlfile.Unbounded),
-		Cost:     cost,
+		AttemptsPerItem: o.Get("attempts_per_item").Int(perItem, 0, MaxItems),
+		Attempts:        o.Get("attempts").Int(defaultAttempts, 1, yamlfile.Unbounded),
+		Time:            Duration(max(limit, 0)),
+		Tokens:          o.Get("tokens").Int(0, 1, yamlfile.Unbounded),
+		Cost:            cost,
 	}
 }
 

@@ -83,8 +83,8 @@ steps:
   - {id: b, run: make, on_pass: null}
 `)
 	checkEqual(t, got, &Workflow{Description: "First", Budget: Budget{Attempts: 200}, StallAfter: 3, Steps: []Step{
-		{ID: "a", Desc: "First", Do: "Work", OnPass: "b", OnFail: "a", MaxFailCount: 3, Timeout: hour},
-		{ID: "b", Run: "make", OnPass: Done, OnFail: "b", MaxFailCount: 3, Timeout: hour},
+		{ID: "a", Desc: "First", Do: "Work", OnPass: Routes{{To: "b"}}, OnFail: Routes{{To: "a"}}, MaxFailCount: 3, Timeout: hour},
+		{ID: "b", Run: "make", OnPass: Routes{{To: Done}}, OnFail: Routes{{To: "b"}}, MaxFailCount: 3, Timeout: hour},
 	}})
 }
 
@@ -137,11 +137,11 @@ func TestEveryKeyIsRead(t *testing.T) {
 				{Run: "go vet ./...", Expect: ExpectPass, Timeout: halfHour},
 				{Use: "test", Expect: ExpectFail, Timeout: Duration(90 * time.Second), Retries: 2},
 			},
-			Check: "It is sound", OnPass: Done, OnFail: "जाँच", MaxFailCount: 10, Reset: true,
+			Check: "It is sound", OnPass: Routes{{To: Done}}, OnFail: Routes{{To: "जाँच"}}, MaxFailCount: 10, Reset: true,
 			Models: []string{"cheap", "acme/big/one"}, CheckModel: "acme/judge", Dir: "api/v1", Timeout: 2 * hour,
 		}, {
 			ID: "जाँच", Run: "true", Verify: []Command{{Run: "false", Expect: ExpectPass, Timeout: halfHour}},
-			OnPass: Done, OnFail: "जाँच", MaxFailCount: 3, Reset: true, Timeout: hour,
+			OnPass: Routes{{To: Done}}, OnFail: Routes{{To: "जाँच"}}, MaxFailCount: 3, Reset: true, Timeout: hour,
 		}},
 	}
 	checkEqual(t, mustParse(t, everyKey), want)

@@ -15,26 +15,49 @@ type Link struct {
 }
 
 // Follow returns the steps along a path such as "build/test": ids from the top
-// workflow down, each but the last calling the next one's workflow. It is nil
-// if there is no such step.
+// workflow down, each but the last calling the next one's workflow or having it
+// as a parallel branch. It is nil if there is no such step.
 func (w *Workflow) Follow(path string) []Link {
 	var chain []Link
-	current := w
+	current, steps := w, w.Steps
 	for id := range strings.SplitSeq(path, "/") {
-		if current == nil || current.Step(id) == nil {
+		step := stepAmong(steps, id)
+		if step == nil {
 			return nil
 		}
-		chain = append(chain, Link{current, current.Step(id)})
-		current = w.Children[current.Step(id).Workflow]
+		chain, steps = append(chain, Link{current, step}), step.Parallel
+		if child := w.Children[step.Workflow]; child != nil {
+			current, steps = child, child.Steps
+		}
 	}
 	return chain
 }
 
-// AllSteps yields the steps of the workflow, and then those of each child.
+// Paths yields the workflow's own steps and their parallel branches, each with its path.
+func (w *Workflow) Paths() iter.Seq2[string, *Step] {
+	return func(yield func(string, *Step) bool) { walk(w.Steps, "", yield) }
+}
+
+func walk(steps []Step, prefix string, yield func(string, *Step) bool) bool {
+	for i := range steps {
+		if path := prefix + steps[i].ID; !yield(path, &steps[i]) || !walk(steps[i].Parallel, path+"/", yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// AllSteps yields the steps of the workflow, parallel branches too, and then those of each child.
 func (w *Workflow) AllSteps() iter.Seq[Step] {
-	steps := w.Steps
+	workflows := []*Workflow{w}
 	for _, name := range slices.Sorted(maps.Keys(w.Children)) {
-		steps = slices.Concat(steps, w.Children[name].Steps)
+		workflows = append(workflows, w.Children[name])
+	}
+	var steps []Step
+	for _, each := range workflows {
+		for _, step := range each.Paths() {
+			steps = append(steps, *step)
+		}
 	}
 	return slices.Values(steps)
 }

@@ -14,7 +14,7 @@ var (
 	stepKeys = []string{
 		"id", "desc", "do", "run", "workflow", "inputs", "input", "output", "require", "verify", "check", "check_voting",
 		"protect", "protect_tests", "on_pass", "on_fail", "max_fail_count", "reset", "model", "check_model",
-		"runner", "check_runner", "dir", "timeout",
+		"runner", "check_runner", "dir", "timeout", "outputs", "for_each", "parallel", "max_parallel", "race",
 	}
 
 	topSchema = yamlfile.Schema{
@@ -58,8 +58,10 @@ var (
 			"check_runner": "a voter has a runner; check_runner, on the step, is the default of all its voters",
 		},
 	}
-	budgetSchema  = yamlfile.Schema{Place: "in budget", Keys: []string{"attempts", "time", "tokens", "cost"}}
+	budgetSchema  = yamlfile.Schema{Place: "in budget", Keys: []string{"attempts", "attempts_per_item", "time", "tokens", "cost"}}
 	commandSchema = yamlfile.Schema{Place: "on a command", Keys: []string{"run", "use", "expect", "timeout", "retries"}}
+	routeSchema   = yamlfile.Schema{Place: "on a route", Keys: []string{"when", "to"}, Advice: map[string]string{"if": "the condition is called when"}}
+	listSchema    = yamlfile.Schema{Place: "in for_each", Keys: []string{"checklist", "prd"}}
 	modelSchema   = yamlfile.Schema{Place: "in a model", Keys: []string{"providerID", "modelID"}}
 )
 

@@ -17,7 +17,7 @@ const (
 	maxRetries            = 10
 )
 
-// readStep reads all of a step but its targets.
+// readStep reads all of a step but its targets and its parallel branches.
 func readStep(id string, o yamlfile.Object) Step {
 	step := Step{
 		ID:           id,
@@ -26,6 +26,7 @@ func readStep(id string, o yamlfile.Object) Step {
 		Run:          prose(o.Get("run")),
 		Input:        prose(o.Get("input")),
 		Output:       prose(o.Get("output")),
+		Outputs:      readOutputs(o.Get("outputs")),
 		Require:      readCommands(o.Get("require")),
 		Verify:       readCommands(o.Get("verify")),
 		Protect:      readProtect(o.Get("protect")),
@@ -34,11 +35,11 @@ func readStep(id string, o yamlfile.Object) Step {
 		Reset:        o.Get("reset").Bool(),
 		Models:       readModels(o.Get("model")),
 		Runner:       readRunner(o.Get("runner"), false),
-		Dir:          readDir(o.Get("dir")),
+		Dir:          readPath(o.Get("dir"), "dir", "services/api"),
 		Timeout:      readTimeout(o.Get("timeout"), defaultStepTimeout),
 	}
-	requireOneOf(o, "step", "do is a prompt for the agent; in its place, run is a shell command and workflow calls another workflow",
-		"do", "run", "workflow")
+	requireOneOf(o, "step", "do is a prompt for the agent; in its place, run is a shell command, workflow calls another workflow and parallel lists branches",
+		"do", "run", "workflow", "parallel")
 	if len(step.Models) > 0 && step.Run != "" && step.Do == "" {
 		o.Key("model").Fail("a run step uses no model", "remove model; check_model chooses the verifier's")
 	}
@@ -47,6 +48,7 @@ func readStep(id string, o yamlfile.Object) Step {
 	}
 	readChecks(&step, o)
 	readCall(&step, o)
+	readFan(&step, o)
 	return step
 }
 
@@ -118,15 +120,16 @@ func readModel(v yamlfile.Value) string {
 	return provider.Word() + "/" + model.Word()
 }
 
-func readDir(v yamlfile.Value) string {
+// readPath returns "" for the project's root.
+func readPath(v yamlfile.Value, key, example string) string {
 	dir := path.Clean(v.Text())
 	switch {
 	case dir == ".":
 		return ""
 	case strings.Contains(dir, `\`):
-		v.Fail("dir holds a backslash", "separate folders with /")
+		v.Fail(key+" holds a backslash", "separate folders with /")
 	case !filepath.IsLocal(dir) || dir == "~" || strings.HasPrefix(dir, "~/"):
-		v.Fail("dir must stay inside the project", "write it from the project's root, such as services/api")
+		v.Fail(key+" must stay inside the project", "write it from the project's root, such as "+example)
 	}
 	return dir
 }

@@ -32,8 +32,10 @@ type Workflow struct {
 
 // Budget limits a whole run. Only Attempts is always set; zero is no limit.
 type Budget struct {
-	Attempts int      `json:"attempts"`
-	Time     Duration `json:"time,omitempty"`
+	Attempts int `json:"attempts"`
+	// AttemptsPerItem adds to Attempts for each item, the first time that a for_each lists any.
+	AttemptsPerItem int      `json:"attempts_per_item,omitempty"`
+	Time            Duration `json:"time,omitempty"`
 	// Tokens counts input and output.
 	Tokens int `json:"tokens,omitempty"`
 	// Cost is in US dollars.
@@ -56,7 +58,7 @@ type Voter struct {
 	Verifier
 }
 
-// Step is a piece of work and the way it is judged. It has Do, Run or Workflow.
+// Step is a piece of work and the way it is judged. It has Do, Run, Workflow or Parallel.
 type Step struct {
 	ID   string `json:"id"`
 	Desc string `json:"desc,omitempty"`
@@ -69,6 +71,15 @@ type Step struct {
 	Inputs   map[string]string `json:"inputs,omitempty"`
 	Input    string            `json:"input,omitempty"`
 	Output   string            `json:"output,omitempty"`
+	Outputs  Outputs           `json:"outputs,omitempty"`
+	// ForEach does and judges the step once for each item.
+	ForEach *List `json:"for_each,omitempty"`
+	// Parallel are branches that take the agent's place. The step's own checks judge them merged.
+	Parallel []Step `json:"parallel,omitempty"`
+	// MaxParallel is how many items or branches may be under way at once.
+	MaxParallel int `json:"max_parallel,omitempty"`
+	// Race is a number of tries side by side, of which the first to pass is kept.
+	Race int `json:"race,omitempty"`
 	// Require must hold once before the step's first DO.
 	Require []Command `json:"require,omitempty"`
 	// Verify must hold after each DO.
@@ -81,10 +92,9 @@ type Step struct {
 	Protect []string `json:"protect,omitempty"`
 	// ProtectTests adds the project's tests and what decides how they run.
 	ProtectTests bool `json:"protect_tests,omitempty"`
-	// OnPass is a step's id or Done.
-	OnPass string `json:"on_pass"`
-	// OnFail is a step's id.
-	OnFail       string `json:"on_fail"`
+	// OnPass leads to a step or to Done, and OnFail to a step. A branch of Parallel has neither.
+	OnPass       Routes `json:"on_pass,omitempty"`
+	OnFail       Routes `json:"on_fail,omitempty"`
 	MaxFailCount int    `json:"max_fail_count"`
 	// Reset gives every attempt a fresh context.
 	Reset bool `json:"reset,omitempty"`
@@ -124,10 +134,12 @@ const (
 type Duration time.Duration
 
 // Step returns the step with the given id, or nil.
-func (w *Workflow) Step(id string) *Step {
-	for i := range w.Steps {
-		if w.Steps[i].ID == id {
-			return &w.Steps[i]
+func (w *Workflow) Step(id string) *Step { return stepAmong(w.Steps, id) }
+
+func stepAmong(steps []Step, id string) *Step {
+	for i := range steps {
+		if steps[i].ID == id {
+			return &steps[i]
 		}
 	}
 	return nil
