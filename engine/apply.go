@@ -48,8 +48,37 @@ func (s *State) apply(e Event) bool {
 		return s.spend(e)
 	case Notice:
 		return true
-	case StepStart, CheckResult, FailCountIncrement, WorkflowPaused, SubworkflowEnd, WorkflowEnd:
+	}
+	return s.deliver(e)
+}
+
+// deliver gives a decision or a result to the thread that is waiting for it.
+func (s *State) deliver(e Event) bool {
+	if s.Status != Running {
+		return false
+	}
+	if s.accept(e) {
+		return true
+	}
+	for i := range s.live() {
+		if s.inBranch(i, func(branch *State) bool { return branch.deliver(e) }) {
+			s.settle()
+			return true
+		}
+	}
+	return false
+}
+
+func (s *State) accept(e Event) bool {
+	switch e.Type {
+	case StepStart, CheckResult, FailCountIncrement, WorkflowPaused, SubworkflowEnd, WorkflowEnd, BranchStart, BranchEnd, BranchPaused:
 		return s.decide(e)
+	case ItemsListed:
+		return s.take(List, e, s.listed)
+	case BranchReady:
+		return s.take(Checkout, e, s.checkedOut)
+	case MergeResult:
+		return s.take(Merge, e, s.merged)
 	case RequireResult:
 		return s.take(Require, e, s.required)
 	case DoneDetected, DoStopped:
@@ -59,19 +88,26 @@ func (s *State) apply(e Event) bool {
 	case VoteResult:
 		return s.take(Vote, e, s.voted)
 	case Committed:
-		return s.take(Commit, e, func(Event) { s.CommitBase = s.Tree })
+		return s.take(Commit, e, s.committed)
 	}
 	return false
 }
 
 // take uses a result if its task is pending.
 func (s *State) take(kind TaskKind, e Event, use func(Event)) bool {
-	id := TaskID{kind, e.Attempt, e.Round, e.Voter}
-	pending := slices.ContainsFunc(Pending(*s), func(t Task) bool { return t.ID == id })
+	id := TaskID{kind, e.Attempt, e.Round, e.Voter, e.Branch}
+	pending := slices.ContainsFunc(s.ownTasks(), func(t Task) bool { return t.ID == id })
 	if pending {
 		use(e)
 	}
 	return pending
+}
+
+func (s *State) committed(Event) {
+	if s.CommitBase = s.Tree; s.fanned() {
+		s.changeFan().Uncommitted = false
+		s.settle()
+	}
 }
 
 // spend counts a call whichever attempt made it: a stale one was paid for too.
@@ -93,7 +129,7 @@ func (s *State) spend(e Event) bool {
 // state, so no event can name an outcome of its own.
 func (s *State) decide(e Event) bool {
 	due, _ := s.decision()
-	if s.Status != Running || due.Type != e.Type || due.Step != e.Step || due.Attempt != e.Attempt ||
+	if due.Type != e.Type || due.Branch != e.Branch || due.Step != e.Step || due.Attempt != e.Attempt ||
 		due.Outcome != e.Outcome || due.PauseReason != e.PauseReason {
 		return false
 	}
@@ -104,9 +140,17 @@ func (s *State) decide(e Event) bool {
 		s.conclude()
 	case FailCountIncrement:
 		s.countFailure()
-	case WorkflowPaused:
-		s.Status, s.Hold = Paused, cmp.Or(s.Hold, s.overBudget())
-		s.observe(e.Tree)
+	case WorkflowPaused, BranchPaused:
+		if s.Status = Paused; s.Hold.Reason == "" {
+			s.Hold = cmp.Or(s.Focus().Hold, s.overBudget())
+		}
+		if e.Type == WorkflowPaused {
+			s.observe(e.Tree, e.Trees)
+		}
+	case BranchStart:
+		s.startBranch()
+	case BranchEnd:
+		s.endBranch()
 	case SubworkflowEnd:
 		s.leaveChild()
 	case WorkflowEnd:

@@ -29,10 +29,9 @@ func (s *State) begin() {
 			s.Attempt.Conversation = last.Conversation
 		}
 	}
-	// New work inside a step is not what was approved of it.
-	s.updateCallers(func(caller *Attempt) { caller.Approved = "" })
+	s.forgetApprovals()
 	s.updateStep(func(step *StepState) {
-		step.Attempts, step.Outcome = step.Attempts+1, ""
+		step.Attempts, step.Outcome, step.Outputs = step.Attempts+1, "", nil
 		if !then.Again {
 			step.Entry = Entry{s.Attempts, s.Tree, s.Callers}
 		}
@@ -40,6 +39,12 @@ func (s *State) begin() {
 	if len(s.Step().Require) == 0 || unpassed.RequireMet {
 		s.startWork()
 	}
+}
+
+// forgetApprovals is for new work inside a step, which is not what people or verifiers approved of it.
+func (s *State) forgetApprovals() {
+	s.Attempt.Approved, s.Branch.Rebased = "", false
+	s.updateCallers(func(caller *Attempt) { caller.Approved = "" })
 }
 
 func (s *State) required(e Event) {
@@ -56,7 +61,9 @@ func (s *State) required(e Event) {
 
 func (s *State) startWork() {
 	s.Attempt.Stage = StageDo
-	if s.Step().Workflow != "" {
+	if s.Step().FansOut() && !s.inBody() {
+		s.enterFan()
+	} else if s.Step().Workflow != "" {
 		s.enterChild()
 	}
 }
@@ -69,6 +76,7 @@ func (s *State) done(e Event) {
 	}
 	switch {
 	case e.Type == DoneDetected, e.Outcome == Untagged && s.checked():
+		s.updateStep(func(step *StepState) { step.Outputs = e.Outputs })
 		s.submit()
 	case e.Outcome == ProviderDown:
 		s.Hold = Hold{Reason: PauseProviderError, Detail: e.Reason}
@@ -87,12 +95,18 @@ func (s *State) conclude() {
 		s.Attempt.Stage = StageFailed
 		return
 	}
+	next, ok := s.follow(s.Step().OnPass, workflow.Done)
+	if !ok {
+		return
+	}
 	s.updateStep(func(step *StepState) {
 		step.FailCount, step.Stalls, step.Base, step.Requests = 0, 0, "", nil
 		step.Summary, step.Tree = s.Attempt.Summary, s.Tree
 	})
-	s.Notes = slices.DeleteFunc(slices.Clone(s.Notes), func(n Note) bool { return n.Heard })
-	s.Attempt.Stage, s.Attempt.Then = StageOver, Transition{To: s.sibling(s.Step().OnPass)}
+	if s.Branch.ID == "" { // A note is for all of a step's branches.
+		s.Notes = slices.DeleteFunc(slices.Clone(s.Notes), func(n Note) bool { return n.Heard })
+	}
+	s.Attempt.Stage, s.Attempt.Then = StageOver, Transition{To: next}
 	if s.gated(GateStep) {
 		s.Hold = Hold{Reason: PauseGate, Gate: GateStep}
 	}
@@ -109,12 +123,16 @@ func (s *State) countFailure() {
 	a, at := &s.Attempt, s.place()
 	count := s.Steps[a.Step]
 	switch spent := count.FailCount >= at.Step.MaxFailCount; {
-	case spent && len(s.Callers) > 0:
+	case spent && (len(s.Callers) > 0 || s.Branch.Yields):
 		a.Then.To = workflow.Done
 	case spent:
 		s.Hold = Hold{Reason: PauseMaxFailures, Detail: a.Verdict.Reason}
 	default:
-		a.Then.To, a.Then.Again = s.sibling(at.Step.OnFail), at.Step.OnFail == at.Step.ID
+		next, ok := s.follow(at.Step.OnFail, a.Step)
+		if !ok {
+			return
+		}
+		a.Then.To, a.Then.Again = next, next == a.Step
 		if limit := at.Workflow.StallAfter; limit > 0 && count.Stalls >= limit {
 			s.Hold = Hold{Reason: PauseStalled, Detail: fmt.Sprintf("It failed %d times on the same files.\n\n%s", count.Stalls, a.Verdict.Reason)}
 		}
@@ -125,7 +143,7 @@ func (s *State) countFailure() {
 // passes, all their work stays in the step's diff.
 func (s *State) redo(why Verdict) {
 	a := &s.Attempt
-	a.Stage, a.Verdict, a.Child = StageOver, why, nil
+	a.Stage, a.Verdict, a.Child, a.Fan = StageOver, why, nil, nil
 	a.Then = Transition{To: a.Step, Again: true, Feedback: Feedback{why, a.Step, s.Steps[a.Step].FailCount}}
 	s.updateStep(func(step *StepState) { step.Outcome, step.Base, step.Requests = why.Outcome, a.Base, a.Requests })
 }

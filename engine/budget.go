@@ -63,10 +63,11 @@ func (s State) overBudget() Hold {
 			Flag: fmt.Sprintf("--max-%s %v", flag, more),
 		}
 	}
+	attempts := limit.Attempts + limit.AttemptsPerItem*s.Listed
 	callsModel := stage == StageOver || stage == StageDo || stage == StageVote
 	switch tokens := s.Usage.InputTokens + s.Usage.OutputTokens; {
-	case stage == StageOver && s.Attempts >= limit.Attempts:
-		return hold("attempts", limit.Attempts, "attempts", 2*s.Attempts)
+	case stage == StageOver && s.Attempts >= attempts:
+		return hold("attempts", attempts, "attempts", 2*s.Attempts)
 	case limit.Time > 0 && s.Elapsed >= time.Duration(limit.Time):
 		return hold("time", limit.Time, "time", workflow.Duration(2*s.Elapsed.Truncate(time.Minute)+time.Minute))
 	case callsModel && limit.Tokens > 0 && tokens >= limit.Tokens:

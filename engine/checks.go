@@ -13,8 +13,10 @@ import (
 
 // checked reports whether anything judges the present step.
 func (s *State) checked() bool {
-	return len(s.Step().Verify) > 0 || len(s.jury()) > 0
+	return s.hasCommands() || len(s.jury()) > 0
 }
+
+func (s *State) hasCommands() bool { return len(s.Step().Verify) > 0 && !s.delegates() }
 
 func (s *State) submit() {
 	s.Attempt.Stage = StageVerify
@@ -28,7 +30,7 @@ func (s *State) submit() {
 func (s *State) startChecks() {
 	a := &s.Attempt
 	a.Stage, a.Submitted, a.Verify, a.Votes, a.Verdict, a.Then = StageVerify, s.Tree, nil, nil, Verdict{}, Transition{}
-	if len(s.Step().Verify) == 0 {
+	if !s.hasCommands() {
 		s.startVotes()
 	}
 }
@@ -45,9 +47,10 @@ func (s *State) verified(e Event) {
 func (s *State) startVotes() {
 	s.Attempt.Stage = StageVote
 	switch voters := len(s.jury()); {
-	case voters > 0:
+	// The verifiers have passed this branch's changes. Commands tell whether those hold beside others'.
+	case voters > 0 && !(s.Branch.Rebased && s.hasCommands()):
 		s.Attempt.Votes = make([]Verdict, voters)
-	case s.checked() || s.childWasVerified():
+	case s.checked() || s.childWasVerified() || s.branchesWereVerified():
 		s.judge(Passed, "")
 	default:
 		s.judge(Unverified, "")
@@ -123,6 +126,10 @@ func (s *State) recheckIfStale(opened Gate) {
 	for {
 		a.Round++
 		s.updateStep(func(step *StepState) { step.Outcome = "" })
+		if a.Fan != nil && a.Fan.Last != nil {
+			s.reenterFan()
+			return
+		}
 		if a.Child == nil {
 			break
 		}

@@ -28,11 +28,14 @@ const (
 	ModelCall     EventType = "model_call"     // Model, Runner, Usage
 	Notice        EventType = "notice"         // Reason
 	RequireResult EventType = "require_result" // Outcome, Reason, Commands, Tree
-	DoneDetected  EventType = "done_detected"  // Summary, Commands, Tree, Changes, Heard
+	DoneDetected  EventType = "done_detected"  // Summary, Commands, Tree, Changes, Heard, Outputs
 	DoStopped     EventType = "do_stopped"     // the same, and Outcome and Reason
 	VerifyResult  EventType = "verify_result"  // Outcome, Reason, Commands, Tree
 	VoteResult    EventType = "vote_result"    // Voter, Model, Runner, Outcome, Reason, Tree
 	Committed     EventType = "committed"      // Commit, Reason
+	ItemsListed   EventType = "items_listed"   // Outcome, Reason, Items, Tree
+	BranchReady   EventType = "branch_ready"   // Outcome, Reason
+	MergeResult   EventType = "merge_result"   // Outcome, Reason, Tree, Onto, Changes
 )
 
 // What the engine decided. These are only ever taken from a Record task.
@@ -42,6 +45,9 @@ const (
 	FailCountIncrement EventType = "fail_count_increment" // FailCount
 	WorkflowPaused     EventType = "workflow_paused"      // PauseReason, Gate, Reason, Tree
 	SubworkflowEnd     EventType = "subworkflow_end"      // Outcome; Step and Attempt are the caller's
+	BranchStart        EventType = "branch_start"         // Branch, Item; Step and Attempt are those that fan out
+	BranchEnd          EventType = "branch_end"           // the same, for a branch that has nothing to merge or tick off
+	BranchPaused       EventType = "branch_paused"        // PauseReason, Gate, Reason
 	WorkflowEnd        EventType = "workflow_end"         // Tree, Committable
 )
 
@@ -62,6 +68,9 @@ type Event struct {
 	// Round counts the times that this attempt's checks were started over.
 	Round int `json:"round,omitempty"`
 	Voter int `json:"voter,omitempty"`
+	// Branch is the id of the branch that this happened in or to, and Item its name.
+	Branch string `json:"branch,omitempty"`
+	Item   string `json:"item,omitempty"`
 
 	Outcome     Outcome     `json:"outcome,omitempty"`
 	PauseReason PauseReason `json:"pause_reason,omitempty"`
@@ -74,7 +83,13 @@ type Event struct {
 	// Tree is the git id of the project's files at this moment.
 	Tree    string   `json:"tree,omitempty"`
 	Changes *Changes `json:"changes,omitempty"`
-	Model   string   `json:"model,omitempty"`
+	// Trees, on stopping or resuming, has that of each branch's folder.
+	Trees map[string]string `json:"trees,omitempty"`
+	// Onto is the tree that a branch's work has been put on top of.
+	Onto    string          `json:"onto,omitempty"`
+	Items   []Item          `json:"items,omitempty"`
+	Outputs workflow.Values `json:"outputs,omitempty"`
+	Model   string          `json:"model,omitempty"`
 	// Runner is empty for the built-in agent.
 	Runner string `json:"runner,omitempty"`
 	// Fallback is the route that answered a call in Model's place, if one did.
@@ -117,6 +132,10 @@ const (
 	Approved     Outcome = "approved"
 	Rejected     Outcome = "rejected"
 	Rewound      Outcome = "rewound"
+	// Merged, Rebased and Conflicted are how a branch's work met that of others.
+	Merged     Outcome = "merged"
+	Rebased    Outcome = "rebased"
+	Conflicted Outcome = "conflicted"
 )
 
 // Passes reports whether a step with this outcome lets the run go on.

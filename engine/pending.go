@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -17,12 +18,18 @@ const (
 	Verify  TaskKind = "verify"  // VerifyResult
 	Vote    TaskKind = "vote"    // VoteResult
 	Commit  TaskKind = "commit"  // Committed
+	List    TaskKind = "list"    // ItemsListed
+	// Checkout makes a branch's folder hold its Tree.
+	Checkout TaskKind = "checkout" // BranchReady
+	// Merge brings a branch's work into the folder of the thread above it.
+	Merge TaskKind = "merge" // MergeResult
 )
 
 // TaskID is the same for as long as a task stays pending.
 type TaskID struct {
 	Kind                  TaskKind
 	Attempt, Round, Voter int
+	Branch                string
 }
 
 // Task is work that a State is waiting for. Work that is under way for a task
@@ -41,68 +48,127 @@ type Task struct {
 
 // Result returns an event that is addressed from this task.
 func (t Task) Result(kind EventType) Event {
-	return Event{Type: kind, Step: t.Attempt.Step, Attempt: t.ID.Attempt, Round: t.ID.Round, Voter: t.ID.Voter}
+	return Event{Type: kind, Step: t.Attempt.Step, Attempt: t.ID.Attempt, Round: t.ID.Round, Voter: t.ID.Voter, Branch: t.ID.Branch}
 }
 
-// Pending lists the tasks that s is waiting for. They may run at the same time.
+// Pending lists the tasks that s is waiting for. They may run at the same time,
+// but a Record task comes first, and is done before any other is started.
 func Pending(s State) []Task {
+	tasks := s.pending()
+	decision := slices.IndexFunc(tasks, isRecord)
+	if decision < 0 {
+		return tasks
+	}
+	// One decision at a time, since each takes the run's next attempt number.
+	first := tasks[decision]
+	return append([]Task{first}, slices.DeleteFunc(tasks, isRecord)...)
+}
+
+func isRecord(t Task) bool { return t.ID.Kind == Record }
+
+// pending lists the tasks of a thread and of its branches.
+func (s State) pending() []Task {
 	if s.Status != Running {
 		return nil
 	}
-	if event, due := s.decision(); due {
-		return []Task{{ID: TaskID{Kind: Record, Attempt: event.Attempt}, Event: event}}
-	}
-	a, step := s.Attempt, s.Step()
-	failures := s.Steps[a.Step].FailCount
-	task := Task{ID: TaskID{Attempt: a.ID, Round: a.Round}, Step: step, Attempt: a}
-	switch a.Stage {
-	case StageRequire:
-		task.ID.Kind = Require
-	case StageDo:
-		task.ID.Kind, task.Worker = Do, s.Settings.doer(step, failures)
-	case StageVerify:
-		task.ID.Kind = Verify
-	case StageOver:
-		task.ID.Kind = Commit
-	default:
-		var votes []Task
-		for i, voter := range s.jury() {
-			if a.Votes[i].Outcome == "" {
-				task.ID.Kind, task.ID.Voter, task.Voter, task.Worker = Vote, i, voter, s.Settings.verifier(voter, step, failures)
-				votes = append(votes, task)
+	tasks := s.ownTasks()
+	for _, t := range s.live() {
+		for _, task := range s.enter(t).pending() {
+			if !s.Branch.Unready || isRecord(task) {
+				tasks = append(tasks, task)
 			}
 		}
-		return votes
 	}
-	return []Task{task}
+	return tasks
+}
+
+func (s State) task(kind TaskKind) Task {
+	return Task{ID: TaskID{Kind: kind, Attempt: s.Attempt.ID, Round: s.Attempt.Round, Branch: s.Branch.ID}, Step: s.Step(), Attempt: s.Attempt}
+}
+
+func (s State) ownTasks() (tasks []Task) {
+	event, due := s.decision()
+	if due {
+		tasks = []Task{{ID: TaskID{Kind: Record, Attempt: event.Attempt, Branch: event.Branch}, Event: event}}
+	}
+	switch {
+	case due && (!s.fanned() || s.Hold.Reason != ""), s.ended() && s.Branch.ID != "":
+		return tasks
+	case s.Branch.Unready:
+		return append(tasks, s.task(Checkout))
+	case !s.fanned():
+		return s.work()
+	case s.Attempt.Fan.Uncommitted:
+		return append(tasks, s.task(Commit))
+	}
+	if next, due := s.dueToMerge(); due && event.Type != BranchEnd {
+		tasks = append(tasks, next.task(Merge))
+	}
+	return tasks
+}
+
+// work lists the tasks of an attempt's stage.
+func (s State) work() (tasks []Task) {
+	a, settings := s.Attempt, s.Settings.in(s.Branch.Folder != "")
+	failures := s.Steps[a.Step].FailCount
+	switch task := s.task(stageTasks[a.Stage]); a.Stage {
+	case StageDo:
+		task.Worker = settings.doer(task.Step, failures)
+		return []Task{task}
+	case StageVote:
+		for i, voter := range s.jury() {
+			if a.Votes[i].Outcome == "" {
+				task.ID.Voter, task.Voter, task.Worker = i, voter, settings.verifier(voter, task.Step, failures)
+				tasks = append(tasks, task)
+			}
+		}
+		return tasks
+	default:
+		return []Task{task}
+	}
+}
+
+var stageTasks = map[Stage]TaskKind{StageRequire: Require, StageDo: Do, StageFan: List, StageVerify: Verify, StageVote: Vote, StageOver: Commit}
+
+func (s State) pauseType() EventType {
+	if s.Branch.ID != "" {
+		return BranchPaused
+	}
+	return WorkflowPaused
+}
+
+func (s State) pause(hold Hold) Event {
+	return Event{
+		Type: s.pauseType(), Step: s.Attempt.Step, Attempt: s.Attempt.ID, Round: s.Attempt.Round, Branch: s.Branch.ID, Item: s.Branch.Name,
+		PauseReason: hold.Reason, Gate: hold.Gate, Reason: hold.Detail,
+	}
 }
 
 // decision returns the event that must be recorded before any work is done.
 func (s State) decision() (event Event, due bool) {
 	a := s.Attempt
-	event = Event{Step: a.Step, Attempt: a.ID, Round: a.Round}
-	pause := func(hold Hold) {
-		event.Type, event.PauseReason, event.Gate, event.Reason = WorkflowPaused, hold.Reason, hold.Gate, hold.Detail
-	}
+	event = Event{Step: a.Step, Attempt: a.ID, Round: a.Round, Branch: s.Branch.ID}
 	ended := a.Stage == StageOver && a.Then.To == workflow.Done
 	switch overBudget := s.overBudget(); {
 	case s.Hold.Reason != "":
-		pause(s.Hold)
+		event = s.pause(s.Hold)
+	case s.fanned():
+		return s.fanDecision()
 	case a.Stage == StageJudged:
 		event.Type, event.Outcome, event.Reason, event.Tree = CheckResult, a.Verdict.Outcome, a.Verdict.Reason, s.Tree
 	case a.Stage == StageFailed:
 		event.Type, event.FailCount = FailCountIncrement, s.Steps[a.Step].FailCount+1
-	case s.Start.Commit && a.Verdict.Outcome.Passes() && s.CommitBase != s.Tree:
+	case s.Branch.ID != "" && s.ended(), s.Branch.ID == "" && s.Start.Commit && a.Verdict.Outcome.Passes() && s.CommitBase != s.Tree:
 		return Event{}, false
 	case ended && len(s.Callers) > 0:
 		caller := s.Callers[len(s.Callers)-1]
-		event = Event{Type: SubworkflowEnd, Step: caller.Step, Attempt: caller.ID, Outcome: cmp.Or(a.Then.Feedback.Outcome, Passed)}
+		event = Event{Type: SubworkflowEnd, Step: caller.Step, Attempt: caller.ID, Branch: s.Branch.ID, Outcome: cmp.Or(a.Then.Feedback.Outcome, Passed)}
 	case ended:
 		event.Type, event.Tree = WorkflowEnd, s.Tree
 	case overBudget.Reason != "":
-		pause(overBudget)
+		event = s.pause(overBudget)
 	case a.Stage == StageOver:
-		event = Event{Type: StepStart, Step: a.Then.To, Attempt: s.Attempts + 1}
+		event = Event{Type: StepStart, Step: a.Then.To, Attempt: s.Attempts + 1, Branch: s.Branch.ID}
 	default:
 		return Event{}, false
 	}

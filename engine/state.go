@@ -8,7 +8,6 @@
 package engine
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -17,25 +16,20 @@ import (
 )
 
 // State is all that a run's events add up to. The zero State awaits
-// WorkflowStart. Its size depends on the workflow, not on the run's length.
+// WorkflowStart. Its size depends on the workflow and its lists, not on the run's length.
 type State struct {
 	Start    Start
 	Settings Settings
-	Status   Status
-	// Hold is why the run is paused, or is about to be.
-	Hold Hold
-	// Attempt is the one that the run is at, and Attempts the number so far.
-	Attempt  Attempt
+	// Thread is the run's own, or a branch's in a State that In, Threads or Focus has returned.
+	Thread
+	// Attempts is the number so far, in all threads.
 	Attempts int
-	// Callers are the attempts whose sub-workflows the run is inside, outermost first.
-	Callers []Attempt
-	// Steps has an entry, by path, for each step that has been entered.
-	Steps map[string]StepState
+	// Listed is the number of items that add to the budget of attempts.
+	Listed int
 	// Notes are kept until a step that heard them has passed.
 	Notes []Note
-	// Origin is the first checkpoint, Tree the latest, and CommitBase the one
-	// whose work has been committed.
-	Origin, Tree, CommitBase string
+	// Origin is the first checkpoint, and CommitBase the one whose work has been committed.
+	Origin, CommitBase string
 	// Head is the commit that Origin was taken on, if the run ends in a pull request.
 	Head string
 	// Committable is set on completion: Tree as a clone would have it.
@@ -52,6 +46,22 @@ type State struct {
 	Driven time.Time
 	// Elapsed is the time spent running, without pauses.
 	Elapsed time.Duration
+}
+
+// Thread is one line of attempts in one folder: the run's own, or a branch.
+type Thread struct {
+	Branch Branch
+	Status Status
+	// Hold is why it is paused, or is about to be.
+	Hold Hold
+	// Attempt is the one that it is at.
+	Attempt Attempt
+	// Callers are the attempts whose sub-workflows it is inside, outermost first.
+	Callers []Attempt
+	// Steps has an entry, by path, for each step that has been entered.
+	Steps map[string]StepState
+	// Tree is its latest checkpoint.
+	Tree string
 }
 
 // Status is the state of a run as a whole.
@@ -127,6 +137,12 @@ type StepState struct {
 	Stalls int
 	// Entry is where the step was last entered, other than to try again.
 	Entry Entry
+	// Outputs are those of its latest DO.
+	Outputs workflow.Values
+	// Workers is how its branches last ended.
+	Workers *Progress
+	// Merged names the branches that attempts which failed had finished.
+	Merged []string
 }
 
 // Entry is a place that a run can be rewound to.
@@ -170,6 +186,8 @@ type Attempt struct {
 	Then Transition
 	// Child is the last attempt of the sub-workflow that this one called, if it passed.
 	Child *Attempt
+	// Fan is its branches, once they are known.
+	Fan *Fan
 }
 
 // Stage is how far an attempt has come.
@@ -180,6 +198,7 @@ const (
 	StageRequire Stage = "require"
 	StageDo      Stage = "do"
 	StageCall    Stage = "call"
+	StageFan     Stage = "fan"
 	StageVerify  Stage = "verify"
 	StageVote    Stage = "vote"
 	StageJudged  Stage = "judged"
@@ -194,7 +213,7 @@ type Verdict struct {
 }
 
 // Feedback says why a step is being done: the Outcome (Failed, Rejected,
-// Blocked or Rewound) of an attempt at Step. It is empty after a pass.
+// Blocked, Conflicted or Rewound) of an attempt at Step. It is empty after a pass.
 type Feedback struct {
 	Verdict
 	Step string
@@ -213,7 +232,7 @@ type Transition struct {
 // Phase is "do" until DO has finished and its gate is open, and then "check".
 func (s State) Phase() string {
 	a := s.Attempt
-	if a.Conversation == 0 || a.Stage == StageRequire || a.Stage == StageDo || s.Hold.Gate == GateDo || a.Verdict.Outcome == Blocked || a.Then.Fresh {
+	if a.Conversation == 0 || a.Stage == StageRequire || a.Stage == StageDo || a.Stage == StageFan || s.Hold.Gate == GateDo || a.Verdict.Outcome == Blocked || a.Then.Fresh {
 		return "do"
 	}
 	return "check"
@@ -237,23 +256,16 @@ func (s State) place() workflow.Link {
 	return chain[len(chain)-1]
 }
 
-// sibling returns the path of a target that the present step names.
-func (s State) sibling(id string) string {
-	if id == workflow.Done {
-		return id
-	}
-	return path.Join(path.Dir(s.Attempt.Step), id)
-}
-
 // gated reports whether the present attempt has yet to be approved at a gate.
 func (s State) gated(gate Gate) bool {
 	order := []Gate{GateDo, GateCheck, GateStep}
 	if slices.Index(order, s.Attempt.Approved) >= slices.Index(order, gate) {
 		return false
 	}
+	// A for_each or a race waits for each branch's work and check, and once for the whole step.
 	at := s.place()
 	if gate == GateStep {
-		return slices.Contains(at.Workflow.ManualStep, at.Step.ID)
+		return !s.inBody() && slices.Contains(at.Workflow.ManualStep, at.Step.ID)
 	}
-	return slices.Contains(at.Workflow.ManualPhase, at.Step.ID+"."+string(gate))
+	return !s.delegates() && slices.Contains(at.Workflow.ManualPhase, at.Step.ID+"."+string(gate))
 }

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -97,6 +98,7 @@ func (s *story) tell(action string) string {
 var results = map[string]engine.EventType{
 	"require": engine.RequireResult, "done": engine.DoneDetected, "stop": engine.DoStopped,
 	"verify": engine.VerifyResult, "vote": engine.VoteResult,
+	"list": engine.ItemsListed, "ready": engine.BranchReady, "merge": engine.MergeResult,
 	"commit": engine.Committed, "reset": engine.StepReset, "steer": engine.Steer, "rewind": engine.Rewind,
 	"interrupt": engine.WorkflowInterrupted, "cancel": engine.WorkflowCancelled,
 	"forge-result": engine.CheckResult, "forge-end": engine.WorkflowEnd,
@@ -109,8 +111,13 @@ func (s *story) event(verb string, args map[string]string) engine.Event {
 		}
 		return otherwise
 	}
-	a := s.state.Attempt
+	thread := s.state.Focus()
+	if branch := args["in"]; branch != "" {
+		thread, _ = s.state.In(branch)
+	}
+	a := thread.Attempt
 	e := engine.Event{
+		Branch: thread.Branch.ID, Onto: args["onto"], Trees: map[string]string{},
 		Type: results[verb], Step: cmp.Or(args["step"], a.Step), Attempt: number("attempt", a.ID), Round: number("round", a.Round),
 		Voter: number("voter", 0), Tree: args["tree"], Reason: args["why"], Seq: s.state.Seq + 1, Heard: number("heard", 0),
 		Adopted: args["adopted"] != "", Time: s.state.Updated.Add(time.Duration(number("minutes", 0)) * time.Minute),
@@ -119,6 +126,15 @@ func (s *story) event(verb string, args map[string]string) engine.Event {
 		if value == "" && key != "then-crash" {
 			e.Outcome = engine.Outcome(key)
 		}
+	}
+	for other := range s.state.Threads() {
+		e.Trees[other.Branch.Folder] = cmp.Or(args["folder-"+other.Branch.Folder], other.Tree)
+	}
+	for name := range strings.FieldsFuncSeq(args["items"], func(r rune) bool { return r == ',' }) {
+		e.Items = append(e.Items, engine.Item{Name: name})
+	}
+	if outputs := args["outputs"]; outputs != "" && json.Unmarshal([]byte(outputs), &e.Outputs) != nil {
+		s.t.Fatalf("bad outputs %s", outputs)
 	}
 	switch verb {
 	case "start":
@@ -152,6 +168,8 @@ func describeDecision(e engine.Event) []string {
 		return []string{fmt.Sprintf("count %d", e.FailCount)}
 	case engine.WorkflowPaused:
 		return []string{strings.TrimSpace(fmt.Sprintf("paused %s %s", e.PauseReason, e.Gate))}
+	case engine.BranchPaused:
+		return []string{fmt.Sprintf("%s held by %s", e.Branch, e.PauseReason)}
 	case engine.WorkflowEnd:
 		return []string{"completed on " + e.Tree}
 	}
@@ -161,6 +179,9 @@ func describeDecision(e engine.Event) []string {
 func describeTask(task engine.Task, s engine.State) string {
 	a := task.Attempt
 	text := fmt.Sprintf("%s %s#%d", task.ID.Kind, a.Step, a.ID)
+	if task.ID.Branch != "" {
+		text += " in " + task.ID.Branch
+	}
 	if a.Round > 0 {
 		text += fmt.Sprintf(" round %d", a.Round)
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/ralphflow/ralphflow/workflow"
@@ -19,6 +20,7 @@ func Workers(definition *workflow.Workflow, settings Settings) []Worker {
 	type use struct {
 		workflow *workflow.Workflow
 		defaults workflow.Verifier
+		apart    bool
 	}
 	var workers []Worker
 	seen := map[use]bool{}
@@ -29,8 +31,11 @@ func Workers(definition *workflow.Workflow, settings Settings) []Worker {
 		}
 		seen[u] = true
 		defaults := u.workflow.Verifier.Or(u.defaults)
-		for i := range u.workflow.Steps {
-			step := &u.workflow.Steps[i]
+		apart := map[string]bool{".": u.apart}
+		for at, step := range u.workflow.Paths() {
+			apart[at] = apart[path.Dir(at)] || step.Concurrent()
+			// The checks of a parallel step are made once its branches have come back.
+			settings := settings.in(apart[path.Dir(at)] || (step.Concurrent() && len(step.Parallel) == 0))
 			for failures := range max(len(step.Models), 1) {
 				if step.Do != "" {
 					workers = append(workers, settings.doer(step, failures))
@@ -39,7 +44,7 @@ func Workers(definition *workflow.Workflow, settings Settings) []Worker {
 					workers = append(workers, settings.verifier(voter, step, failures))
 				}
 			}
-			visit(use{definition.Children[step.Workflow], defaults})
+			visit(use{definition.Children[step.Workflow], defaults, apart[at]})
 		}
 	}
 	visit(use{workflow: definition})
@@ -58,6 +63,14 @@ func Models(definition *workflow.Workflow, settings Settings) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// in returns the settings for a branch that works apart from the project's folder, where a host's conversation cannot follow.
+func (s Settings) in(apart bool) Settings {
+	if apart {
+		s.Host = ""
+	}
+	return s
 }
 
 // Routed reports whether a worker's calls take one of the Routes, and not its runner's own login.
@@ -138,6 +151,9 @@ func (s Settings) worker(runner, model string) Worker {
 // jury returns the present step's verifiers. Each setting comes from the
 // nearest workflow that has it.
 func (s State) jury() []workflow.Voter {
+	if s.delegates() {
+		return nil
+	}
 	var defaults workflow.Verifier
 	for _, link := range s.chain() {
 		defaults = link.Workflow.Verifier.Or(defaults)
