@@ -36,9 +36,9 @@ type Fan struct {
 type Item struct {
 	// Name is a for_each's item, the id of a parallel branch, or a try's number.
 	Name string `json:"name"`
-	// Detail is what else a checklist or a prd.json says of it, and Key where it is in that file.
+	// Detail is what else a checklist or a prd.json says of it, and Twins how many before it there have its name.
 	Detail string `json:"detail,omitempty"`
-	Key    string `json:"key,omitempty"`
+	Twins  int    `json:"twins,omitempty"`
 }
 
 // enterFan leaves a for_each to wait for its List task.

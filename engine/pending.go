@@ -35,7 +35,9 @@ type TaskID struct {
 // Task is work that a State is waiting for. Work that is under way for a task
 // that is no longer pending should be stopped.
 type Task struct {
-	ID      TaskID
+	ID TaskID
+	// In is the branch whose state and folder it is performed with: its own, or for a Merge the one above.
+	In      string
 	Step    *workflow.Step
 	Attempt Attempt
 	// Worker has the Runner and the Model, where the task needs an agent.
@@ -83,7 +85,7 @@ func (s State) pending() []Task {
 }
 
 func (s State) task(kind TaskKind) Task {
-	return Task{ID: TaskID{Kind: kind, Attempt: s.Attempt.ID, Round: s.Attempt.Round, Branch: s.Branch.ID}, Step: s.Step(), Attempt: s.Attempt}
+	return Task{ID: TaskID{Kind: kind, Attempt: s.Attempt.ID, Round: s.Attempt.Round, Branch: s.Branch.ID}, In: s.Branch.ID, Step: s.Step(), Attempt: s.Attempt}
 }
 
 func (s State) ownTasks() (tasks []Task) {
@@ -102,7 +104,9 @@ func (s State) ownTasks() (tasks []Task) {
 		return append(tasks, s.task(Commit))
 	}
 	if next, due := s.dueToMerge(); due && event.Type != BranchEnd {
-		tasks = append(tasks, next.task(Merge))
+		merge := next.task(Merge)
+		merge.In = s.Branch.ID
+		tasks = append(tasks, merge)
 	}
 	return tasks
 }

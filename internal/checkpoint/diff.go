@@ -47,6 +47,20 @@ func (s *Store) Diff(ctx context.Context, from, to string) (*Diff, error) {
 	return s.diff(ctx, from, to)
 }
 
+// Changes is Diff without the patch, which costs the most.
+func (s *Store) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	if from == to {
+		return nil, nil
+	}
+	out, err := output(s.command(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--relative", "--end-of-options", from, to))
+	if err != nil {
+		return nil, err
+	}
+	var d Diff
+	err = d.read(bufio.NewReader(strings.NewReader(out)))
+	return d.Changes, err
+}
+
 func (s *Store) diff(ctx context.Context, from, to string) (*Diff, error) {
 	if from == to {
 		return &Diff{}, nil

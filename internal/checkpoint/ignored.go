@@ -89,7 +89,7 @@ func (r *Repo) Scratch(ctx context.Context, use func(s *Store, dir string) error
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	s := &Store{repo: r, index: filepath.Join(dir, "index")}
-	if err := errors.Join(r.initPrivate(ctx), s.seed(ctx)); err != nil {
+	if err := errors.Join(r.initPrivate(ctx), s.seed(ctx, r.userIndex())); err != nil {
 		return err
 	}
 	return use(s, dir)

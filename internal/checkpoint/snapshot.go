@@ -60,25 +60,6 @@ func (s *Store) snapshot(ctx context.Context, also ...string) (string, error) {
 	return tree, nil
 }
 
-// keep puts a tree on the run's ref, safe from git's garbage collection.
-func (s *Store) keep(ctx context.Context, tree string) error {
-	if s.ref == "" {
-		return nil
-	}
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", "ralphflow checkpoint", tree}
-	if s.commit != "" {
-		args = append(args, "-p", s.commit)
-	}
-	commit, err := s.git(ctx, args...)
-	if err != nil {
-		return err
-	}
-	if _, err = s.git(ctx, "update-ref", s.ref, commit); err == nil {
-		s.commit = commit
-	}
-	return err
-}
-
 func (s *Store) stage(ctx context.Context, paths []string) error {
 	var present, gone []string
 	realFolders := map[string]bool{}

@@ -15,7 +15,8 @@ import (
 type Store struct {
 	repo  *Repo
 	index string
-	ref   string
+	// history is nil where trees are not kept.
+	history *history
 	// artifacts belongs to the tree even where git ignores it.
 	artifacts string
 	// env is added to git's environment.
@@ -23,7 +24,7 @@ type Store struct {
 
 	mu sync.Mutex
 	// tree is what the index holds, or empty if that is not known.
-	tree, commit string
+	tree string
 	// knownArtifacts are the artifacts that the index is known to hold.
 	knownArtifacts map[string]bool
 	lastDiff       *Diff
@@ -34,7 +35,7 @@ type Store struct {
 // Open prepares the checkpoints of a run, keeping its index in dir. artifacts
 // is a slash-separated folder in the project. Git gets env as well.
 func (r *Repo) Open(ctx context.Context, run, dir, artifacts string, env ...string) (*Store, error) {
-	s := &Store{repo: r, index: filepath.Join(dir, "index"), ref: refPrefix + run, artifacts: artifacts, env: env}
+	s := &Store{repo: r, index: filepath.Join(dir, "index"), history: &history{ref: refPrefix + run, kept: map[string]bool{}}, artifacts: artifacts, env: env}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func (r *Repo) Open(ctx context.Context, run, dir, artifacts string, env ...stri
 		return nil, err
 	}
 	// Any lock was left by a git that died with the run.
-	for _, lock := range []string{s.index + ".lock", filepath.Join(r.commonDir(), s.ref+".lock")} {
+	for _, lock := range []string{s.index + ".lock", filepath.Join(r.commonDir(), s.history.ref+".lock")} {
 		if err := os.Remove(lock); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
@@ -51,14 +52,16 @@ func (r *Repo) Open(ctx context.Context, run, dir, artifacts string, env ...stri
 	if err != nil {
 		return nil, err
 	}
-	if s.commit, err = s.git(ctx, "for-each-ref", "--format=%(objectname)", s.ref); err != nil {
+	if s.history.commit, err = s.git(ctx, "for-each-ref", "--format=%(objectname)", s.history.ref); err != nil {
 		return nil, err
 	}
-	if _, err = os.Stat(s.index); s.commit != "" && err == nil {
+	if _, err = os.Stat(s.index); s.history.commit != "" && err == nil {
 		return s, nil
 	}
-	return s, s.seed(ctx)
+	return s, s.seed(ctx, r.userIndex())
 }
+
+func (r *Repo) userIndex() string { return filepath.Join(r.gitDir, "index") }
 
 func (r *Repo) initPrivate(ctx context.Context) (err error) {
 	if r.private {
@@ -69,8 +72,8 @@ func (r *Repo) initPrivate(ctx context.Context) (err error) {
 
 // seed starts from a copy of the user's index, which knows the tracked files
 // that .gitignore matches and saves hashing the rest.
-func (s *Store) seed(ctx context.Context) error {
-	if err := copyKeepingTime(filepath.Join(s.repo.gitDir, "index"), s.index); err != nil {
+func (s *Store) seed(ctx context.Context, index string) error {
+	if err := copyKeepingTime(index, s.index); err != nil {
 		return err
 	}
 	// The whole repository's entries, with paths that start at the project.

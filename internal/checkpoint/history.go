@@ -1,0 +1,44 @@
+package checkpoint
+
+import (
+	"context"
+	"sync"
+)
+
+// history is a run's ref, which its Store shares with those of its branches.
+type history struct {
+	mu          sync.Mutex
+	ref, commit string
+	// kept has the trees that this process has put on it.
+	kept map[string]bool
+}
+
+// keep puts a tree on the run's ref, safe from git's garbage collection.
+func (s *Store) keep(ctx context.Context, tree string) error {
+	h := s.history
+	if h == nil {
+		return nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.kept[tree] {
+		return nil
+	}
+	commit, err := s.commitTree(ctx, tree, h.commit)
+	if err != nil {
+		return err
+	}
+	if _, err = s.git(ctx, "update-ref", h.ref, commit); err == nil {
+		h.commit, h.kept[tree] = commit, true
+	}
+	return err
+}
+
+// commitTree takes "" for no parent.
+func (s *Store) commitTree(ctx context.Context, tree, parent string) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", "ralphflow checkpoint"}
+	if parent != "" {
+		args = append(args, "-p", parent)
+	}
+	return s.git(ctx, append(args, "--end-of-options", tree)...)
+}
