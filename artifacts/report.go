@@ -52,7 +52,7 @@ func writeReport(w io.Writer, reader *Reader) error {
 
 func (r *report) add(e engine.Event, s engine.State) {
 	if e.Type == engine.StepStart {
-		r.attempts = append(r.attempts, &attemptReport{step: e.Step, began: s.Elapsed})
+		r.attempts = append(r.attempts, &attemptReport{step: strings.TrimSpace(e.Step + " " + words.Branch(e.Item)), began: s.Elapsed})
 	}
 	a := r.attempts[len(r.attempts)-1]
 	if e.Attempt > 0 && e.Attempt < len(r.attempts) {
@@ -108,6 +108,7 @@ func (r *report) writeAttempts(m *markdown) {
 }
 
 func (a *attemptReport) add(e engine.Event, s engine.State) {
+	thread, _ := s.In(e.Branch)
 	switch e.Type {
 	case engine.ModelCall:
 		a.usage = a.usage.Add(*e.Usage)
@@ -117,27 +118,33 @@ func (a *attemptReport) add(e engine.Event, s engine.State) {
 		a.body.block("The agent's own account:", e.Summary)
 		a.commands("Ran:", e.Commands)
 		a.changes(e.Changes)
+		a.body.block("Outputs:", words.Outputs(e.Outputs))
 		if e.Outcome == engine.Blocked {
 			a.outcome = e.Outcome
 		}
 	case engine.VerifyResult:
 		a.commands("Verified with:", e.Commands)
 	case engine.VoteResult:
-		criterion := s.Step().Jury(workflow.Verifier{})[e.Voter].Check
+		chain := s.Start.Definition.Follow(e.Step)
+		criterion := chain[len(chain)-1].Step.Jury(workflow.Verifier{})[e.Voter].Check
 		a.tell(fmt.Sprintf("Verifier %s, on “%s”: **%s**", code(e.Model), escape(clip.Line(criterion, 400)), escape(words.Outcome(e.Outcome))), e.Reason)
 	case engine.CheckResult:
 		a.outcome = e.Outcome
 		if e.Outcome == engine.Unverified {
 			a.tell("This passed with no check to prove it.", "")
-		} else if e.Reason != a.told && e.Reason != "" && len(s.Attempt.Votes) == 0 {
+		} else if e.Reason != a.told && e.Reason != "" && len(thread.Attempt.Votes) == 0 {
 			a.tell("Reason:", e.Reason)
 		}
-	case engine.WorkflowPaused:
+	case engine.ItemsListed:
+		if e.Outcome == engine.Passed {
+			a.tell(words.Count(len(e.Items), "item")+" to do.", "")
+		}
+	case engine.WorkflowPaused, engine.BranchPaused:
 		a.tell(words.Pause(e.PauseReason, e.Gate), e.Reason)
 	case engine.WorkflowCancelled, engine.WorkflowInterrupted:
 		a.tell(fmt.Sprintf("The run was %s.", s.Status), "")
 	default:
-		if e.Outcome == engine.Rejected {
+		if e.Outcome == engine.Rejected || e.Outcome == engine.Conflicted {
 			a.outcome = e.Outcome
 		}
 		if aside := words.Aside(e); aside != "" {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/adrg/frontmatter"
 	"gopkg.in/yaml.v3"
@@ -26,6 +27,7 @@ type Header struct {
 
 // HeaderOf returns the frontmatter for a state.
 func HeaderOf(s engine.State) Header {
+	s = s.Focus()
 	return Header{engine.Version, s.Start.Run, s.Start.Workflow, s.Status, path.Base(s.Attempt.Step), s.Phase(), s.Steps[s.Attempt.Step].FailCount}
 }
 
@@ -65,7 +67,7 @@ func (m *markdown) overview(s engine.State) {
 	}
 	m.printf("| Step | Status | Attempts |\n|---|---|--:|\n")
 	for _, step := range status.AllSteps() {
-		m.printf("| %s | %s | %d |\n", escape(step.ID), step.Status, step.Attempts)
+		m.printf("| %s | %s | %d |\n", escape(step.ID), strings.TrimSuffix(step.Status+": "+step.Tally(), ": "), step.Attempts)
 	}
 	m.printf("\nRun %s: %s, %s.\n", code(status.Run), words.Count(s.Attempts, "attempt"), words.Spent(s.Elapsed, s.Usage))
 }

@@ -2,6 +2,7 @@ package artifacts
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"strings"
 	"time"
@@ -19,7 +20,9 @@ type Status struct {
 	Status   engine.Status `json:"status"`
 	Step     string        `json:"step"`
 	// Path is the step ids from the top workflow down to Step.
-	Path        []string           `json:"path"`
+	Path []string `json:"path"`
+	// Item names the branch that Step is in, if the run has paused for one or works on one at a time.
+	Item        string             `json:"item"`
 	Phase       string             `json:"phase"`
 	FailCount   int                `json:"fail_count"`
 	PauseReason engine.PauseReason `json:"pause_reason"`
@@ -46,14 +49,31 @@ type StepStatus struct {
 	FailCount int    `json:"fail_count"`
 	// Steps are those of its sub-workflow, once it has been entered.
 	Steps []StepStatus `json:"steps,omitempty"`
+	// Workers are its branches, once it has fanned out.
+	Workers []Worker        `json:"workers,omitempty"`
+	Outputs workflow.Values `json:"outputs,omitempty"`
+}
+
+// Worker is one item of a for_each, one branch of a parallel, or one try of a race.
+type Worker struct {
+	// ID is the branch's in the run's events.
+	ID     string              `json:"id"`
+	Name   string              `json:"name"`
+	Status engine.BranchStatus `json:"status"`
+	// The rest is set while the branch is live. Step is a path.
+	Step        string             `json:"step,omitempty"`
+	FailCount   int                `json:"fail_count,omitempty"`
+	PauseReason engine.PauseReason `json:"pause_reason,omitempty"`
+	Workers     []Worker           `json:"workers,omitempty"`
 }
 
 // StatusOf sums up a state.
 func StatusOf(s engine.State) Status {
-	a := s.Attempt
+	at := s.Focus()
+	a := at.Attempt
 	status := Status{
 		Run: s.Start.Run, Workflow: s.Start.Workflow, Task: s.Start.Task, Status: s.Status,
-		Step: path.Base(a.Step), Path: strings.Split(a.Step, "/"), Phase: s.Phase(), FailCount: s.Steps[a.Step].FailCount,
+		Step: path.Base(a.Step), Path: strings.Split(a.Step, "/"), Item: at.Branch.Name, Phase: at.Phase(), FailCount: at.Steps[a.Step].FailCount,
 		Next: s.Next(), ArtifactsDir: DeliverablesDir(s.Start.Run),
 		Usage: s.Usage, ElapsedMS: s.Elapsed.Milliseconds(), Updated: s.Updated,
 	}
@@ -69,17 +89,59 @@ func StatusOf(s engine.State) Status {
 func stepsOf(s engine.State, w *workflow.Workflow, prefix string) (steps []StepStatus) {
 	for _, step := range w.Steps {
 		state := s.Steps[prefix+step.ID]
-		status := StepStatus{step.ID, cmp.Or(string(state.Outcome), "pending"), state.Attempts, state.FailCount, nil}
+		status := StepStatus{
+			ID: step.ID, Status: cmp.Or(string(state.Outcome), "pending"), Attempts: state.Attempts, FailCount: state.FailCount,
+			Workers: workersOf(s, prefix+step.ID), Outputs: state.Outputs,
+		}
 		judged := state.Outcome.Passes() || state.Outcome == engine.Failed
 		if !judged && strings.HasPrefix(s.Attempt.Step+"/", prefix+step.ID+"/") {
 			status.Status = string(s.Status)
 		}
-		if step.Workflow != "" && state.Attempts > 0 {
+		if step.Workflow != "" && state.Attempts > 0 && !step.FansOut() {
 			status.Steps = stepsOf(s, s.Start.Definition.Children[step.Workflow], prefix+step.ID+"/")
 		}
 		steps = append(steps, status)
 	}
 	return steps
+}
+
+func workersOf(s engine.State, step string) (workers []Worker) {
+	progress := s.Progress(step)
+	if progress == nil {
+		return nil
+	}
+	for i, item := range progress.Items {
+		workers = append(workers, Worker{ID: progress.ID(i), Name: item.Name, Status: progress.Statuses[i]})
+	}
+	if s.Attempt.Step != step || s.Attempt.Fan == nil {
+		return workers
+	}
+	for _, thread := range s.Attempt.Fan.Live {
+		w, branch := &workers[thread.Branch.Index], s
+		branch.Thread, branch.Status = thread, s.Status
+		w.Step, w.FailCount, w.PauseReason = thread.Attempt.Step, thread.Steps[thread.Attempt.Step].FailCount, thread.Hold.Reason
+		if thread.Attempt.Stage == engine.StageFan {
+			w.Workers = workersOf(branch, w.Step)
+		}
+	}
+	return workers
+}
+
+// Tally counts a step's workers by status, as in "3 verified, 1 running".
+func (s StepStatus) Tally() string {
+	counts := map[engine.BranchStatus]int{}
+	for _, worker := range s.Workers {
+		counts[worker.Status]++
+	}
+	var parts []string
+	for _, status := range []engine.BranchStatus{
+		engine.BranchVerified, engine.BranchUnverified, engine.BranchFailed, engine.BranchRunning, engine.BranchDispatched, engine.BranchWaiting,
+	} {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprint(counts[status], " ", status))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // AllSteps lists the steps of every level in order, each with its path as its ID.

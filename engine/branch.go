@@ -11,7 +11,7 @@ import (
 
 // Branch is what makes a Thread a branch. It is zero for the run's own.
 type Branch struct {
-	// ID is unique in the run. Index is the branch's place in its Fan, and Name that of its Item there.
+	// ID is unique in the run. Index is the branch's place in its Fan, and Name that of its Item there, as one short line.
 	ID    string
 	Index int
 	Name  string
@@ -23,6 +23,8 @@ type Branch struct {
 	Item Item
 	// Folder names where it works, and is empty for the project itself. A later branch of the fan may use it again.
 	Folder string
+	// Apart is set if that is not the folder of the thread above.
+	Apart bool
 	// Unready says that the folder does not yet hold the thread's Tree.
 	Unready bool
 	// Onto is the tree of the thread above that its work builds on.
@@ -59,7 +61,7 @@ func (s State) In(branch string) (State, bool) {
 // own folder. Its Status is the run's.
 func (s State) Focus() State {
 	for _, t := range s.live() {
-		if (s.paused() && t.paused()) || s.inPlace(t) {
+		if (s.paused() && t.paused()) || !t.Branch.Apart {
 			focus := s.enter(t).Focus()
 			focus.Status = s.Status
 			return focus
@@ -90,7 +92,7 @@ func (s *State) inBranch(i int, change func(*State) bool) bool {
 	if *s = branch.enter(s.Thread); newWork {
 		s.forgetApprovals()
 	}
-	if s.changeFan().Live[i] = branch.Thread; s.inPlace(branch.Thread) {
+	if s.changeFan().Live[i] = branch.Thread; !branch.Branch.Apart {
 		s.Tree = branch.Tree
 	}
 	return true
@@ -104,9 +106,6 @@ func (s *State) inEachBranch(change func(*State)) {
 		})
 	}
 }
-
-// inPlace reports whether a branch works in this thread's own folder.
-func (s State) inPlace(t Thread) bool { return t.Branch.Folder == s.Branch.Folder }
 
 func (t Thread) paused() bool { return t.Status == Paused }
 
@@ -129,7 +128,7 @@ func (s State) delegates() bool {
 	return (step.ForEach != nil || step.Race > 0) && !s.inBody()
 }
 
-func (s State) branchID(index int) string { return fmt.Sprintf("%d.%d", s.Attempt.ID, index+1) }
+func branchID(attempt, index int) string { return fmt.Sprintf("%d.%d", attempt, index+1) }
 
 func (s *State) startBranch() {
 	fan := s.changeFan()
@@ -147,8 +146,8 @@ func (s *State) startBranch() {
 func (s State) fork(index int, folder string) Thread {
 	a, step, item := s.Attempt, s.Step(), s.Attempt.Fan.Items[index]
 	branch := Branch{
-		ID: s.branchID(index), Index: index, Name: item.Name, Step: a.Step, Body: len(step.Parallel) == 0, Item: s.Branch.Item,
-		Folder: folder, Unready: folder != s.Branch.Folder, Onto: s.Tree, Yields: s.yields(), Repeated: a.Fan.Repeated,
+		ID: branchID(a.ID, index), Index: index, Name: item.label(), Step: a.Step, Body: len(step.Parallel) == 0, Item: s.Branch.Item,
+		Folder: folder, Apart: folder != s.Branch.Folder, Unready: folder != s.Branch.Folder, Onto: s.Tree, Yields: s.yields(), Repeated: a.Fan.Repeated,
 	}
 	if step.ForEach != nil {
 		branch.Item = item

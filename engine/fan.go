@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
@@ -40,6 +41,8 @@ type Item struct {
 	Detail string `json:"detail,omitempty"`
 	Twins  int    `json:"twins,omitempty"`
 }
+
+func (i Item) label() string { return clip.Line(i.Name, 100) }
 
 // enterFan leaves a for_each to wait for its List task.
 func (s *State) enterFan() {
@@ -109,12 +112,12 @@ func (s State) mayStartBranch() bool {
 func (s State) fanDecision() (Event, bool) {
 	fan := s.Attempt.Fan
 	event := Event{Step: s.Attempt.Step, Attempt: s.Attempt.ID}
-	if next, due := s.dueToMerge(); due && s.inPlace(next.Thread) && s.Step().ForEach.File() == "" {
+	if next, due := s.dueToMerge(); due && !next.Branch.Apart && s.Step().ForEach.File() == "" {
 		event.Type, event.Branch, event.Item = BranchEnd, next.Branch.ID, next.Branch.Name
 		return event, true
 	}
 	if s.mayStartBranch() {
-		event.Type, event.Branch, event.Item = BranchStart, s.branchID(fan.Started), fan.Items[fan.Started].Name
+		event.Type, event.Branch, event.Item = BranchStart, branchID(s.Attempt.ID, fan.Started), fan.Items[fan.Started].label()
 		return event, true
 	}
 	held := slices.IndexFunc(fan.Live, Thread.paused)
@@ -202,7 +205,7 @@ func (s *State) reenterFan() {
 	fan := s.changeFan()
 	last := *fan.Last
 	last.Tree, last.Attempt.Guard, last.Attempt.Stale = s.Tree, s.Tree, true
-	last.Branch.Folder, last.Branch.Unready, last.Branch.Rebased = s.Branch.Folder, false, s.Branch.Rebased
+	last.Branch.Folder, last.Branch.Apart, last.Branch.Unready, last.Branch.Rebased = s.Branch.Folder, false, false, s.Branch.Rebased
 	fan.Live, fan.Last = []Thread{last}, nil
 	fan.Unverified = slices.DeleteFunc(slices.Clone(fan.Unverified), func(i int) bool { return i == last.Branch.Index })
 	s.Attempt.Stage, s.Attempt.Verdict, s.Attempt.Then = StageFan, Verdict{}, Transition{}

@@ -32,7 +32,7 @@ func (s *State) merged(e Event) {
 		s.Tree = cmp.Or(e.Tree, s.Tree)
 		s.endBranch()
 		return
-	case (e.Outcome == Rebased || e.Outcome == Conflicted) && !s.inPlace(s.Attempt.Fan.Live[i]):
+	case (e.Outcome == Rebased || e.Outcome == Conflicted) && s.Attempt.Fan.Live[i].Branch.Apart:
 		s.Tree = cmp.Or(e.Onto, s.Tree)
 		s.inBranch(i, func(branch *State) bool {
 			branch.moveOnto(s.Tree, e)

@@ -37,7 +37,9 @@ type TaskID struct {
 type Task struct {
 	ID TaskID
 	// In is the branch whose state and folder it is performed with: its own, or for a Merge the one above.
-	In      string
+	In string
+	// Item is the name of its branch.
+	Item    string
 	Step    *workflow.Step
 	Attempt Attempt
 	// Worker has the Runner and the Model, where the task needs an agent.
@@ -50,7 +52,7 @@ type Task struct {
 
 // Result returns an event that is addressed from this task.
 func (t Task) Result(kind EventType) Event {
-	return Event{Type: kind, Step: t.Attempt.Step, Attempt: t.ID.Attempt, Round: t.ID.Round, Voter: t.ID.Voter, Branch: t.ID.Branch}
+	return Event{Type: kind, Step: t.Attempt.Step, Attempt: t.ID.Attempt, Round: t.ID.Round, Voter: t.ID.Voter, Branch: t.ID.Branch, Item: t.Item}
 }
 
 // Pending lists the tasks that s is waiting for. They may run at the same time,
@@ -85,7 +87,7 @@ func (s State) pending() []Task {
 }
 
 func (s State) task(kind TaskKind) Task {
-	return Task{ID: TaskID{Kind: kind, Attempt: s.Attempt.ID, Round: s.Attempt.Round, Branch: s.Branch.ID}, In: s.Branch.ID, Step: s.Step(), Attempt: s.Attempt}
+	return Task{ID: TaskID{Kind: kind, Attempt: s.Attempt.ID, Round: s.Attempt.Round, Branch: s.Branch.ID}, In: s.Branch.ID, Item: s.Branch.Name, Step: s.Step(), Attempt: s.Attempt}
 }
 
 func (s State) ownTasks() (tasks []Task) {
@@ -151,7 +153,7 @@ func (s State) pause(hold Hold) Event {
 // decision returns the event that must be recorded before any work is done.
 func (s State) decision() (event Event, due bool) {
 	a := s.Attempt
-	event = Event{Step: a.Step, Attempt: a.ID, Round: a.Round, Branch: s.Branch.ID}
+	event = Event{Step: a.Step, Attempt: a.ID, Round: a.Round}
 	ended := a.Stage == StageOver && a.Then.To == workflow.Done
 	switch overBudget := s.overBudget(); {
 	case s.Hold.Reason != "":
@@ -166,15 +168,16 @@ func (s State) decision() (event Event, due bool) {
 		return Event{}, false
 	case ended && len(s.Callers) > 0:
 		caller := s.Callers[len(s.Callers)-1]
-		event = Event{Type: SubworkflowEnd, Step: caller.Step, Attempt: caller.ID, Branch: s.Branch.ID, Outcome: cmp.Or(a.Then.Feedback.Outcome, Passed)}
+		event = Event{Type: SubworkflowEnd, Step: caller.Step, Attempt: caller.ID, Outcome: cmp.Or(a.Then.Feedback.Outcome, Passed)}
 	case ended:
 		event.Type, event.Tree = WorkflowEnd, s.Tree
 	case overBudget.Reason != "":
 		event = s.pause(overBudget)
 	case a.Stage == StageOver:
-		event = Event{Type: StepStart, Step: a.Then.To, Attempt: s.Attempts + 1, Branch: s.Branch.ID}
+		event = Event{Type: StepStart, Step: a.Then.To, Attempt: s.Attempts + 1}
 	default:
 		return Event{}, false
 	}
+	event.Branch, event.Item = s.Branch.ID, s.Branch.Name
 	return event, true
 }

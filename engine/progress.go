@@ -29,6 +29,9 @@ type Progress struct {
 	Statuses []BranchStatus
 }
 
+// ID returns that of the branch with an index.
+func (p *Progress) ID(index int) string { return branchID(p.Attempt, index) }
+
 // Progress returns that of the step at a path in this thread, or nil if it has had no branches.
 // A branch is running only if s is, so s should have the run's Status.
 func (s State) Progress(step string) *Progress {

@@ -22,9 +22,9 @@ func (s *State) observe(tree string, trees map[string]string) {
 	if tree != "" && tree != s.Tree && !s.Branch.Unready {
 		s.Tree, s.Attempt.Stale, s.Branch.Rebased = tree, true, false
 	}
-	folder, tree := s.Branch.Folder, s.Tree
+	tree = s.Tree
 	s.inEachBranch(func(branch *State) {
-		if branch.Branch.Folder == folder {
+		if !branch.Branch.Apart {
 			branch.observe(tree, trees)
 		} else {
 			branch.observe(trees[branch.Branch.Folder], trees)
@@ -77,9 +77,8 @@ func (s *State) wake(r resumption) {
 	s.Attempt.Stale = s.Attempt.Stale || r.newCommands
 	if s.fanned() {
 		s.Status, s.Hold, s.Attempt.Stale = Running, Hold{}, false
-		folder := s.Branch.Folder
 		s.inEachBranch(func(branch *State) {
-			if own := branch.Branch.Folder; own != folder && r.Trees[own] == "" {
+			if branch.Branch.Apart && r.Trees[branch.Branch.Folder] == "" {
 				branch.Branch.Unready = true // Its folder is gone.
 			}
 			branch.wake(r)
@@ -105,7 +104,7 @@ func (s *State) adopt() {
 	s.rebase(s.Tree)
 	s.updateSteps(func(_ string, step *StepState) { step.Entry = Entry{} })
 	for i, t := range s.live() {
-		if s.inPlace(t) {
+		if !t.Branch.Apart {
 			s.inBranch(i, func(branch *State) bool {
 				branch.adopt()
 				return true

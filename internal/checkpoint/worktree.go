@@ -86,7 +86,7 @@ func (w *Worktree) Create(ctx context.Context, main *Store, tree string) error {
 	if err := w.seed(ctx, own.index); err != nil {
 		return err
 	}
-	return w.Reset(ctx, tree)
+	return w.Reset(ctx, tree, tree)
 }
 
 // surroundings returns tree for a project that is a whole repository. A project in
@@ -104,22 +104,31 @@ func (s *Store) surroundings(ctx context.Context, tree, scratchIndex string) (st
 	return whole.Snapshot(ctx)
 }
 
-// Reset makes the worktree hold tree, as its HEAD too. Files that git ignores stay.
-func (w *Worktree) Reset(ctx context.Context, tree string) error {
-	if _, err := w.Restore(ctx, tree); err != nil {
-		return err
-	}
+// Reset makes the worktree hold tree, with head as its HEAD. Files that git ignores stay.
+func (w *Worktree) Reset(ctx context.Context, head, tree string) error {
 	own := w.own()
-	if _, err := own.git(ctx, "add", "--all", "."); err != nil {
-		return err
+	moved := make(chan error)
+	go func() { moved <- own.moveHead(ctx, head) }()
+	_, err := w.Restore(ctx, tree)
+	return errors.Join(err, <-moved)
+}
+
+// moveHead commits tree as the project's files, beside those around it.
+func (s *Store) moveHead(ctx context.Context, tree string) (err error) {
+	if prefix := s.repo.prefix; prefix != "" {
+		_, err1 := s.git(ctx, "rm", "-r", "-q", "-f", "--cached", "--ignore-unmatch", ".")
+		_, err2 := s.git(ctx, "read-tree", "-i", "--prefix="+prefix, tree+":"+prefix)
+		tree, err = s.git(ctx, "write-tree")
+		err = errors.Join(err1, err2, err)
+	} else {
+		_, err = s.git(ctx, "read-tree", "-i", "--reset", tree)
 	}
-	whole, err := own.git(ctx, "write-tree")
 	if err != nil {
 		return err
 	}
-	commit, err := own.commitTree(ctx, whole, "HEAD")
+	commit, err := s.commitTree(ctx, tree, "HEAD")
 	if err == nil {
-		_, err = own.git(ctx, "update-ref", "--no-deref", "HEAD", commit)
+		_, err = s.git(ctx, "update-ref", "--no-deref", "HEAD", commit)
 	}
 	return err
 }

@@ -50,7 +50,7 @@ func (a *app) diff(ctx context.Context, prefix, step string) error {
 		return err
 	}
 	if step == presentStep {
-		step = state.Attempt.Step
+		step = state.Focus().Attempt.Step
 	}
 	if !console.IsTerminal(a.Out) {
 		return project.WriteDiff(ctx, a.Out, state, step)

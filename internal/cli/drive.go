@@ -115,6 +115,9 @@ func advise(screen *console.Screen, project *driver.Project, state engine.State)
 	if project.Worktree() {
 		screen.Line(console.Plain, "Its work is in %s, on branch %s.", project.Root, driver.BranchName(state.Start.Run))
 	}
+	if folder := state.Focus().Branch.Folder; folder != "" && !state.Status.Finished() {
+		screen.Line(console.Plain, "The branch's files are in %s", project.BranchFolder(state.Start.Run, folder))
+	}
 	if output := project.OutputFile(state.Start.Run); state.Status == engine.Interrupted || state.Start.PR {
 		if _, err := os.Stat(output); err == nil {
 			screen.Line(console.Plain, "What it printed in the background: %s", relative(output))

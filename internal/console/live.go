@@ -124,11 +124,12 @@ func (l *Live) footer() []string {
 		if step.ID == l.state.Attempt.Step && len(steps) > stepsBefore {
 			steps = append([]string{"…"}, steps[len(steps)-stepsBefore:]...)
 		}
-		steps = append(steps, l.story.paint(style, mark+" "+step.ID))
+		steps = append(steps, l.story.paint(style, strings.TrimSuffix(mark+" "+step.ID+" ("+step.Tally()+")", " ()")))
 	}
 	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	elapsed := l.state.Elapsed + time.Since(l.state.Updated)
-	now := fmt.Sprintf("%c %s, attempt %d", spinner[l.frame%len(spinner)], status.Phase, l.state.Steps[l.state.Attempt.Step].Attempts)
+	at := l.state.Focus()
+	now := fmt.Sprintf("%c %s, attempt %d", spinner[l.frame%len(spinner)], status.Phase, at.Steps[at.Attempt.Step].Attempts)
 	tokens := words.Tokens(status.Usage.InputTokens + status.Usage.OutputTokens)
 	detail := fmt.Sprintf(" · %s · %s tokens · %s", elapsed.Round(time.Second), tokens, l.activity)
 	return []string{"", strings.Join(steps, "  "), l.story.paint(Cyan, now) + l.story.paint(Dim, strings.TrimSuffix(detail, " · "))}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/words"
 )
 
@@ -29,6 +30,7 @@ func (s *Screen) Status(state engine.State) {
 			facts = append(facts, fmt.Sprint("fail count ", step.FailCount))
 		}
 		s.Line(style, "  %s %s  %s", mark, pad(step.ID, widest), strings.Join(facts, ", "))
+		s.workers(step, "      ")
 	}
 	standing := words.Standing(state)
 	if state.Status == engine.Running || state.Status == engine.Interrupted {
@@ -37,17 +39,44 @@ func (s *Screen) Status(state engine.State) {
 	_, style := markOf(string(state.Status))
 	s.Line(style, "%s%s: %s.", strings.ToUpper(standing[:1]), standing[1:], words.Spent(state.Elapsed, state.Usage))
 	if state.Status == engine.Paused {
-		s.Line(Plain, "%s", words.Pause(status.PauseReason, status.Gate))
+		s.Line(Plain, "%s%s", words.Branch(status.Item), words.Pause(status.PauseReason, status.Gate))
 		s.Quote(Plain, status.Reason, 24)
 	}
 	if status.Gate != "" {
-		s.Quote(Plain, state.Attempt.Summary, 24)
+		s.Quote(Plain, state.Focus().Attempt.Summary, 24)
+	}
+}
+
+// workers lists a step's branches, or of many those that are live.
+func (s *Screen) workers(step artifacts.StepStatus, indent string) {
+	const most = 20
+	if len(step.Workers) > most {
+		s.Line(Plain, "%s%s", indent, step.Tally())
+	}
+	for _, worker := range step.Workers {
+		if len(step.Workers) > most && worker.Step == "" && worker.Status != engine.BranchFailed {
+			continue
+		}
+		facts := []string{string(worker.Status)}
+		if worker.Step != "" && worker.Step != step.ID && worker.Step != step.ID+"/"+worker.Name {
+			facts[0] += " at " + worker.Step
+		}
+		if worker.PauseReason != "" {
+			facts = append(facts, fmt.Sprintf("paused (%s)", worker.PauseReason))
+		}
+		if worker.FailCount > 0 {
+			facts = append(facts, fmt.Sprint("fail count ", worker.FailCount))
+		}
+		mark, style := markOf(string(worker.Status))
+		s.Line(style, "%s%s %s: %s", indent, mark, clip.Line(worker.Name, 80), strings.Join(facts, ", "))
+		s.workers(artifacts.StepStatus{ID: worker.Step, Workers: worker.Workers}, indent+"    ")
 	}
 }
 
 // StatusLine writes where a run is in one line, for a status bar.
 func (s *Screen) StatusLine(state engine.State, activity string) {
 	const widest = 100
+	state = state.Focus()
 	line := state.Start.Workflow + ": " + words.Standing(state)
 	switch attempts := state.Steps[state.Attempt.Step].Attempts; {
 	case state.Status == engine.Paused:
@@ -77,7 +106,7 @@ func (s *Screen) Advise(state engine.State, report string) {
 		s.Line(Plain, `Request changes:  %s --reject "why"`, state.Next())
 	default:
 		s.Line(Bold, "Go on:            %s", state.Next())
-		if reason := state.Hold.Reason; state.Step().Do != "" && (reason == engine.PauseBlocked || reason == engine.PauseStalled || reason == engine.PauseMaxFailures) {
+		if reason := state.Hold.Reason; state.Focus().Step().Do != "" && (reason == engine.PauseBlocked || reason == engine.PauseStalled || reason == engine.PauseMaxFailures) {
 			s.Line(Plain, `Tell it first:    ralphflow steer %s "a note for the agent"`, run)
 		}
 	}

@@ -16,10 +16,19 @@ type Story struct {
 	*Screen
 	// told is the last reason shown, which later events repeat.
 	told string
+	// failure is that of the last verdict, which its count follows at once.
+	failure string
 }
 
 // Tell writes what a person would want to know of an event.
 func (s *Story) Tell(e engine.Event, state engine.State) {
+	// The lines of branches that work side by side are mixed, so each says whose it is.
+	step, whose := strings.TrimSpace(e.Step+" "+words.Branch(e.Item)), ""
+	if thread, live := state.In(e.Branch); live {
+		if state = thread; thread.Branch.Folder != "" {
+			whose = words.Branch(e.Item)
+		}
+	}
 	switch e.Type {
 	case engine.WorkflowStart:
 		s.Line(Bold, "Run %s: %s", state.Start.Run, headline(state))
@@ -33,13 +42,13 @@ func (s *Story) Tell(e engine.Event, state engine.State) {
 	case engine.StepStart:
 		s.told = ""
 		s.Line(Plain, "")
-		title := fmt.Sprintf("▶ %s, attempt %d: %s", e.Step, state.Steps[e.Step].Attempts, clip.Line(stepAt(state, e.Step).Desc, 200))
+		title := fmt.Sprintf("▶ %s, attempt %d: %s", step, state.Steps[e.Step].Attempts, clip.Line(stepAt(state, e.Step).Desc, 200))
 		s.Line(Cyan, "%s", strings.TrimSuffix(title, ": "))
 	case engine.RequireResult, engine.VerifyResult, engine.DoneDetected, engine.DoStopped:
-		s.work(e)
+		s.work(e, whose)
 	case engine.VoteResult:
 		mark, style := markOf(string(e.Outcome))
-		who := "verifier"
+		who := whose + "verifier"
 		if voters := len(state.Attempt.Votes); voters > 1 {
 			who += fmt.Sprintf(" %d of %d", e.Voter+1, voters)
 		}
@@ -51,15 +60,29 @@ func (s *Story) Tell(e engine.Event, state engine.State) {
 		mark, style := markOf(string(e.Outcome))
 		switch e.Outcome {
 		case engine.Unverified:
-			s.Line(style, "%s %s passed unverified", mark, e.Step)
+			s.Line(style, "%s %s passed unverified", mark, step)
 		case engine.Passed:
-			s.Line(style, "%s %s passed", mark, e.Step)
+			s.Line(style, "%s %s passed", mark, step)
+		case engine.Failed:
+			s.failure = e.Reason
 		}
 	case engine.FailCountIncrement:
-		s.Line(Red, "✗ %s failed (%d of %d)", e.Step, e.FailCount, state.Step().MaxFailCount)
-		s.reason(Plain, state.Attempt.Verdict.Reason, 14)
+		s.Line(Red, "✗ %s failed (%d of %d)", step, e.FailCount, stepAt(state, e.Step).MaxFailCount)
+		s.reason(Plain, s.failure, 14)
+	case engine.ItemsListed:
+		if e.Outcome == engine.Passed {
+			s.Line(Plain, "  %s to do", words.Count(len(e.Items), "item"))
+		}
+	case engine.MergeResult:
+		s.Line(map[engine.Outcome]Style{engine.Merged: Green, engine.Conflicted: Yellow}[e.Outcome], "  %s%s", words.Branch(e.Item), words.Aside(e))
+		first, _, _ := strings.Cut(e.Reason, "\n")
+		s.Quote(Plain, first, 1)
+	case engine.BranchPaused:
+		if whose != "" {
+			s.Line(Yellow, "  ! %s%s The others go on.", whose, words.Pause(e.PauseReason, e.Gate))
+		}
 	case engine.Notice:
-		s.Line(Yellow, "  ! %s", strings.ReplaceAll(e.Reason, "\n", "\n    "))
+		s.Line(Yellow, "  ! %s%s", whose, strings.ReplaceAll(e.Reason, "\n", "\n    "))
 	}
 }
 
@@ -101,6 +124,9 @@ func (s *Story) settings(state engine.State) {
 	}
 	budget := state.Settings.Budget
 	limits := []string{words.Count(budget.Attempts, "attempt")}
+	if budget.AttemptsPerItem > 0 && slices.ContainsFunc(slices.Collect(state.Start.Definition.AllSteps()), func(step workflow.Step) bool { return step.ForEach != nil }) {
+		limits[0] += fmt.Sprintf(" and %d for each item", budget.AttemptsPerItem)
+	}
 	if budget.Time > 0 {
 		limits = append(limits, budget.Time.String())
 	}
@@ -151,9 +177,9 @@ func describeWorker(w engine.Worker, settings engine.Settings) string {
 	return w.Runner + " (its own model and login)"
 }
 
-func (s *Story) work(e engine.Event) {
+func (s *Story) work(e engine.Event, whose string) {
 	if e.Summary != "" {
-		s.Line(Plain, "  The agent says:")
+		s.Line(Plain, "  %sThe agent says:", whose)
 		s.Quote(Dim, e.Summary, 6)
 	}
 	for _, result := range e.Commands {
@@ -161,7 +187,11 @@ func (s *Story) work(e engine.Event) {
 		if !result.OK {
 			mark, style = "✗", Red
 		}
-		s.Line(style, "  %s %s: %s", mark, clip.Line(result.Command, 100), words.CommandResult(result))
+		s.Line(style, "  %s %s%s: %s", mark, whose, clip.Line(result.Command, 100), words.CommandResult(result))
+	}
+	if len(e.Outputs) > 0 {
+		s.Line(Plain, "  %sOutputs:", whose)
+		s.Quote(Plain, words.Outputs(e.Outputs), 12)
 	}
 	if e.Outcome == engine.Untagged {
 		s.Line(Yellow, "  ! %s", e.Reason)
@@ -176,14 +206,14 @@ func (s *Story) work(e engine.Event) {
 		if more := len(e.Changes.Files) - len(files) + e.Changes.More; more > 0 {
 			files = append(files, fmt.Sprintf("and %d more", more))
 		}
-		s.Line(Plain, "  Changed: %s", strings.Join(files, ", "))
+		s.Line(Plain, "  %sChanged: %s", whose, strings.Join(files, ", "))
 	}
 }
 
 // markOf returns the sign for a step's status or an outcome.
 func markOf(status string) (string, Style) {
 	switch status {
-	case string(engine.Passed), string(engine.Completed):
+	case string(engine.Passed), string(engine.Completed), string(engine.BranchVerified):
 		return "✓", Green
 	case string(engine.Failed), string(engine.Cancelled):
 		return "✗", Red
@@ -191,7 +221,7 @@ func markOf(status string) (string, Style) {
 		return "~", Yellow
 	case string(engine.Running):
 		return "▶", Cyan
-	case "pending":
+	case "pending", string(engine.BranchWaiting), string(engine.BranchDispatched):
 		return "·", Dim
 	}
 	return "!", Yellow

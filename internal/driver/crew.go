@@ -3,67 +3,72 @@ package driver
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/ralphflow/ralphflow/engine"
-	"github.com/ralphflow/ralphflow/internal/phase"
 )
 
 // crew is the tasks that are being performed.
 type crew struct {
-	performer *phase.Performer
-	workers   map[engine.TaskID]context.CancelFunc
-	results   chan result
+	workers map[engine.TaskID]*worker
+	// ended delivers each worker that ends without being stopped.
+	ended chan *worker
 }
 
-type result struct {
-	task  engine.TaskID
+type worker struct {
+	task engine.TaskID
+	stop context.CancelFunc
+	// done is closed once event and err are set.
+	done  chan struct{}
 	event engine.Event
 	err   error
 }
 
-func (c *crew) start(ctx context.Context, state engine.State, tasks []engine.Task) {
-	for _, task := range tasks {
-		if c.workers[task.ID] != nil {
-			continue
+func (c *crew) start(ctx context.Context, task engine.TaskID, perform func(context.Context) (engine.Event, error)) {
+	working, stop := context.WithCancel(ctx)
+	w := &worker{task: task, stop: stop, done: make(chan struct{})}
+	c.workers[task] = w
+	go func() {
+		if w.event, w.err = perform(working); working.Err() != nil && errors.Is(w.err, context.Canceled) {
+			w.err = errSuperseded
 		}
-		working, stop := context.WithCancel(ctx)
-		c.workers[task.ID] = stop
-		go func() {
-			event, err := c.performer.Perform(working, state, task)
-			if working.Err() != nil && errors.Is(err, context.Canceled) {
-				err = errSuperseded
-			}
-			c.results <- result{task.ID, event, err}
-		}()
-	}
+		close(w.done)
+		select {
+		case c.ended <- w:
+		case <-working.Done():
+		}
+	}()
 }
 
-// finish forgets a task, and returns its error if that is a fault.
-func (c *crew) finish(done result) error {
-	c.workers[done.task]()
-	delete(c.workers, done.task)
-	if errors.Is(done.err, errSuperseded) {
-		return nil
+// finish forgets a worker. It returns whether its event counts, and its error if that is a fault.
+func (c *crew) finish(w *worker) (counts bool, fault error) {
+	if c.workers[w.task] != w {
+		return false, nil
 	}
-	return done.err
+	w.stop()
+	<-w.done
+	delete(c.workers, w.task)
+	if errors.Is(w.err, errSuperseded) {
+		return false, nil
+	}
+	return w.err == nil, w.err
 }
 
-// keepOnly waits for every worker to stop if any has a task that is not among
-// tasks. Those that are still wanted carry on when they are started again.
+// keepOnly stops each worker whose task is not among tasks, and waits for it.
 func (c *crew) keepOnly(tasks []engine.Task) (err error) {
-	unwanted := false
-	for id := range c.workers {
-		unwanted = unwanted || !slices.ContainsFunc(tasks, func(t engine.Task) bool { return t.ID == id })
+	wanted := make(map[engine.TaskID]bool, len(tasks))
+	for _, task := range tasks {
+		wanted[task.ID] = true
 	}
-	if !unwanted {
-		return nil
+	var unwanted []*worker
+	for id, w := range c.workers {
+		if !wanted[id] {
+			w.stop()
+			unwanted = append(unwanted, w)
+		}
 	}
-	for _, stop := range c.workers {
-		stop()
-	}
-	for len(c.workers) > 0 {
-		err = errors.Join(err, c.finish(<-c.results))
+	for _, w := range unwanted {
+		_, fault := c.finish(w)
+		err = errors.Join(err, fault)
 	}
 	return err
 }

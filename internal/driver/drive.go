@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 )
 
@@ -34,7 +35,7 @@ func (r *Run) Drive(ctx context.Context, observer Observer) (engine.State, error
 }
 
 func (r *Run) loop(ctx context.Context) error {
-	performer, err := r.performer()
+	client, err := r.newBridge()
 	if err != nil {
 		return err
 	}
@@ -43,23 +44,30 @@ func (r *Run) loop(ctx context.Context) error {
 		return err
 	}
 	defer box.Close()
-	crew := &crew{performer: performer, workers: map[engine.TaskID]context.CancelFunc{}, results: make(chan result)}
+	crew := &crew{workers: map[engine.TaskID]*worker{}, ended: make(chan *worker)}
 	err = r.readInbox(ctx, crew)
-	for err == nil && ctx.Err() == nil {
+	for published, lastPublished := 0, time.Now(); err == nil && ctx.Err() == nil; {
 		state := r.state()
 		tasks := engine.Pending(state)
-		if err = crew.keepOnly(tasks); err != nil || len(tasks) == 0 {
+		if err = crew.keepOnly(tasks); err != nil {
+			break
+		}
+		if r.sweep(state); len(tasks) == 0 {
 			break
 		}
 		if tasks[0].ID.Kind == engine.Record {
-			err = r.recordDecision(ctx, tasks[0].Event)
+			err = unlessStale(r.recordDecision(ctx, tasks[0].Event))
 			continue
 		}
-		if len(crew.workers) == 0 {
+		if len(crew.workers) == 0 || (state.Seq > published && time.Since(lastPublished) > pollInterval) {
 			r.publish()
+			published, lastPublished = state.Seq, time.Now()
 		}
-		state.Settings.Routes = r.providers.routes
-		crew.start(ctx, state, tasks)
+		for _, task := range tasks {
+			if crew.workers[task.ID] == nil {
+				crew.start(ctx, task.ID, r.work(client, state, task))
+			}
+		}
 		select {
 		case <-ctx.Done():
 		case <-outOfTime(state):
@@ -68,14 +76,24 @@ func (r *Run) loop(ctx context.Context) error {
 		case <-box.changed():
 			r.project.heartbeat(r.id)
 			err = errors.Join(r.providers.check(), r.readInbox(ctx, crew))
-		case done := <-crew.results:
+		case ended := <-crew.ended:
 			// What a task reports while it is being interrupted is no verdict.
-			if err = crew.finish(done); err == nil && done.err == nil && ctx.Err() == nil {
-				err = r.record(done.event)
+			var counts bool
+			if counts, err = crew.finish(ended); counts && ctx.Err() == nil {
+				err = unlessStale(r.record(ended.event))
 			}
 		}
 	}
 	return errors.Join(err, crew.keepOnly(nil))
+}
+
+// unlessStale excuses an event that another task's has overtaken, as by using up a budget.
+// Whatever is still due is asked for again.
+func unlessStale(err error) error {
+	if errors.Is(err, artifacts.ErrStale) {
+		return nil
+	}
+	return err
 }
 
 func (r *Run) recordDecision(ctx context.Context, event engine.Event) error {
@@ -93,7 +111,7 @@ func (r *Run) recordDecision(ctx context.Context, event engine.Event) error {
 
 func outOfTime(state engine.State) <-chan time.Time {
 	limit := time.Duration(state.Settings.Budget.Time)
-	if limit == 0 {
+	if limit == 0 || state.Elapsed >= limit {
 		return nil
 	}
 	// Events are dated to the millisecond.
@@ -102,8 +120,15 @@ func outOfTime(state engine.State) <-chan time.Time {
 
 // recordWithTree marks where the run's own edits end and a person's may begin.
 func (r *Run) recordWithTree(ctx context.Context, event engine.Event) (err error) {
-	if event.Tree, err = r.checkpoints.Snapshot(context.WithoutCancel(ctx)); err == nil {
+	if err = r.noteTrees(context.WithoutCancel(ctx), &event); err == nil {
 		err = r.record(event)
+	}
+	return err
+}
+
+func (r *Run) noteTrees(ctx context.Context, event *engine.Event) (err error) {
+	if event.Tree, err = r.checkpoints.Snapshot(ctx); err == nil {
+		event.Trees, err = r.branchTrees(ctx, r.state())
 	}
 	return err
 }

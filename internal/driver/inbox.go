@@ -127,8 +127,19 @@ func (p *Project) readInboxOffline(ctx context.Context, run string, command Comm
 		if err := r.openLog(); err != nil {
 			return err
 		}
+		// Its branches' folders are the run's own.
+		if _, err := os.Stat(r.scratchOf("")); err == nil && p.lostWorktree == "" {
+			if r.checkpoints, err = p.repo.Open(ctx, run, p.home(run), artifacts.DeliverablesDir(run)); err != nil {
+				return err
+			}
+			if err := r.findFolders(); err != nil {
+				return err
+			}
+		}
 	}
-	return errors.Join(r.readInbox(ctx, &crew{}), r.log.Settle())
+	err = r.readInbox(ctx, &crew{})
+	r.sweep(r.state())
+	return errors.Join(err, r.log.Settle())
 }
 
 // readInbox records the commands that are waiting, oldest first. A driver
@@ -148,7 +159,7 @@ func (r *Run) readInbox(ctx context.Context, crew *crew) error {
 		var command Command
 		data, err := os.ReadFile(letter)
 		if strings.HasPrefix(entry.Name(), ".") || err != nil || json.Unmarshal(data, &command) != nil ||
-			(command.Type == engine.Rewind && r.checkpoints == nil) {
+			(command.Type == engine.Rewind && len(r.locks) == 0) {
 			continue
 		}
 		if err := r.obey(ctx, command, crew); err != nil && !errors.Is(err, artifacts.ErrStale) {
@@ -165,6 +176,11 @@ func (r *Run) readInbox(ctx context.Context, crew *crew) error {
 func (r *Run) obey(ctx context.Context, command Command, crew *crew) error {
 	if command.Type != engine.Steer {
 		if err := crew.keepOnly(nil); err != nil {
+			return err
+		}
+	}
+	if command.Type == engine.WorkflowCancelled || command.Type == engine.Rewind {
+		if err := r.giveUpBranches(ctx); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/config"
-	"github.com/ralphflow/ralphflow/internal/phase"
 )
 
 // Answer is how a person continues a run.
@@ -49,7 +48,7 @@ func (p *Project) Resume(ctx context.Context, answer Answer) (*Run, error) {
 }
 
 func (a Answer) event() (engine.Event, error) {
-	seen, id := a.Seen, a.Seen.Start.Run
+	seen, id := a.Seen.Focus(), a.Seen.Start.Run
 	event := engine.Event{Type: engine.WorkflowResumed, Step: seen.Attempt.Step, Attempt: seen.Attempt.ID}
 	atGate := seen.Status == engine.Paused && seen.Hold.Reason == engine.PauseGate
 	switch {
@@ -76,9 +75,8 @@ func (p *Project) reopen(ctx context.Context, id string) (*Run, error) {
 	}
 	r.offline = true
 	// The configuration may be among what has to be put back, so it is read last.
-	if err = r.openLog(); err == nil && r.state().Status == engine.Running && !r.adopting() {
-		recovery := &phase.Performer{Repo: p.repo, Checkpoints: r.checkpoints, Home: p.home(id), Record: r.record}
-		err = recovery.Recover(ctx, r.state(), p.timeOfDeath(r.state()))
+	if err = errors.Join(r.openLog(), r.findFolders()); err == nil && r.state().Status == engine.Running && !r.adopting() {
+		err = r.recoverThreads(ctx)
 	}
 	if err != nil {
 		r.release()
@@ -124,7 +122,7 @@ func (r *Run) takeInEdits(ctx context.Context, state engine.State, event *engine
 	if err := r.project.branch().CheckBranch(ctx, state.Start.Branch); err != nil {
 		return err
 	}
-	if event.Tree, err = r.checkpoints.Snapshot(ctx); err != nil {
+	if err := r.noteTrees(ctx, event); err != nil {
 		return err
 	}
 	switch event.Adopted = r.adopting(); {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/engine"
@@ -12,10 +13,12 @@ import (
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/phase"
 	"github.com/ralphflow/ralphflow/internal/proc"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 // StepChanges lists what the present step has changed, over all its attempts.
 func (p *Project) StepChanges(ctx context.Context, state engine.State) ([]checkpoint.Change, error) {
+	state = state.Focus()
 	diff, err := p.repo.Diff(ctx, cmp.Or(state.Attempt.Base, state.Tree), state.Tree)
 	if err != nil {
 		return nil, err
@@ -27,7 +30,9 @@ func (p *Project) StepChanges(ctx context.Context, state engine.State) ([]checkp
 // step did since it was last entered.
 func (p *Project) WriteDiff(ctx context.Context, w io.Writer, state engine.State, step string) error {
 	from, to := state.Origin, state.Tree
-	if step != "" {
+	if focus := state.Focus(); focus.Branch.ID != "" && step == focus.Attempt.Step {
+		from, to = cmp.Or(focus.Attempt.Base, focus.Tree), focus.Tree
+	} else if step != "" {
 		path, err := enteredStep(state, step)
 		if err != nil {
 			return err
@@ -78,20 +83,54 @@ func (p *Project) Verify(ctx context.Context, state engine.State) (proof Proof, 
 			proof.Differences = diff.Changes
 		}
 		performer := &phase.Performer{
-			Repo: p.repo, Checkpoints: store, Home: dir, Env: secrets.safeEnv, Watchdog: watchdog,
+			Repo: p.repo, Checkpoints: store, Home: dir, Scratch: dir, Env: secrets.safeEnv, Watchdog: watchdog,
 			Redact: secrets.redact, Activity: func(agent.Activity) {},
 		}
-		for last := &state.Attempt; last != nil && err == nil; last = last.Child {
-			base := last.Base
-			if !p.repo.Has(ctx, base) {
+		for _, thread := range lastChecks(state) {
+			base := thread.Attempt.Base
+			if thread.Tree = state.Tree; !p.repo.Has(ctx, base) {
 				base = state.Tree
 			}
-			var result engine.Event
-			if result, err = performer.Reverify(ctx, state, last.Step, base); len(result.Commands) > 0 || result.Outcome == engine.Failed {
+			result, err := performer.Reverify(ctx, thread, thread.Attempt.Step, base)
+			if len(result.Commands) > 0 || result.Outcome == engine.Failed {
 				proof.Results = append(proof.Results, result)
 			}
+			if err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 	return proof, err
+}
+
+// lastChecks returns the state at each attempt whose commands a completed run's pass rests
+// on. Of a for_each, that is the last item, or every item if its commands ask which it is.
+func lastChecks(state engine.State) (all []engine.State) {
+	a := state.Attempt
+	if a.Fan == nil || len(state.Step().Parallel) > 0 {
+		all = append(all, state)
+	}
+	if a.Child != nil {
+		state.Attempt = *a.Child
+		return append(all, lastChecks(state)...)
+	}
+	if a.Fan == nil || a.Fan.Last == nil {
+		return all
+	}
+	isForEach := state.Step().ForEach != nil
+	state.Thread = *a.Fan.Last
+	for _, last := range lastChecks(state) {
+		namesItem := func(c workflow.Command) bool {
+			return strings.Contains(c.Run+state.Settings.Commands[c.Use], "RALPHFLOW_ITEM")
+		}
+		if !isForEach || last.Branch.ID != state.Branch.ID || !slices.ContainsFunc(last.Step().Verify, namesItem) {
+			all = append(all, last)
+			continue
+		}
+		for _, last.Branch.Item = range a.Fan.Items {
+			all = append(all, last)
+		}
+	}
+	return all
 }

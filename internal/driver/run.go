@@ -17,8 +17,6 @@ import (
 	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/ledger"
-	"github.com/ralphflow/ralphflow/internal/phase"
-	"github.com/ralphflow/ralphflow/internal/policy"
 	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/internal/runner"
 )
@@ -41,6 +39,7 @@ type Run struct {
 	watchdog    *proc.Watchdog
 	checkpoints *checkpoint.Store
 	providers   providers
+	folders     map[string]*folder
 	// host and seat are set while a person's conversation works for the run.
 	host *runner.Host
 	seat io.Closer
@@ -148,8 +147,8 @@ func (r *Run) recordProgress(event engine.Event) error {
 	if event.Type == engine.ModelCall {
 		r.account(event)
 	}
-	working := slices.ContainsFunc(engine.Pending(r.state()), func(t engine.Task) bool { return t.ID.Kind != engine.Record })
-	if err == nil && event.Type == engine.ModelCall && !working {
+	wanted := func(t engine.Task) bool { return t.ID.Kind != engine.Record && t.ID.Attempt == event.Attempt }
+	if err == nil && event.Type == engine.ModelCall && !slices.ContainsFunc(engine.Pending(r.state()), wanted) {
 		return errSuperseded
 	}
 	return err
@@ -167,19 +166,4 @@ func (r *Run) account(call engine.Event) {
 	if err := ledger.Open(r.project.env.Get).Append(entry); err != nil {
 		r.ledgerWarning.Do(func() { r.warn(err, "ralphflow stats will not count all of this run's calls: %v") })
 	}
-}
-
-func (r *Run) activity(a agent.Activity) {
-	r.observer.Activity(a)
-	r.project.NoteActivity(r.id, r.secrets.redact(cmp.Or(a.Text, string(a.Kind))))
-}
-
-func (r *Run) performer() (*phase.Performer, error) {
-	client, err := r.newBridge()
-	return &phase.Performer{
-		Repo: r.project.repo, Checkpoints: r.checkpoints, Home: r.project.home(r.id), Client: client, Branch: r.project.branch(),
-		Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
-		Record: r.recordProgress, Activity: r.activity, Current: r.state, RunnerNamed: r.runnerNamed,
-		Deny: policy.New(r.setup.Policy.DenyCommands),
-	}, err
 }

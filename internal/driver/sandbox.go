@@ -24,12 +24,12 @@ func probeSandbox(ctx context.Context, setup Setup, definition *workflow.Workflo
 	return missing, nil
 }
 
-func (r *Run) sandbox() *proc.Sandbox {
+func (r *Run) sandbox(repo *checkpoint.Repo) *proc.Sandbox {
 	if state := r.state(); !r.sandboxed || len(engine.Workers(state.Start.Definition, state.Settings)) == 0 {
 		return nil
 	}
 	p := r.project
-	writable, readOnly := p.repo.Confinement()
+	writable, readOnly := repo.Confinement()
 	readOnly = append(readOnly, p.Runs.Copy, config.UserDir(p.env.Get))
 	for _, file := range checkpoint.ConfigFiles {
 		readOnly = append(readOnly, filepath.Join(p.origin, file))

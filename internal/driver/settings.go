@@ -123,8 +123,12 @@ func (c Choices) applyTo(s engine.Settings) engine.Settings {
 	forget(&s.CheckModel, cmp.Or(s.CheckRunner, s.Runner), cmp.Or(c.CheckRunner, s.CheckRunner, c.Runner))
 	s.Runner, s.CheckRunner, s.Host = cmp.Or(c.Runner, s.Runner), cmp.Or(c.CheckRunner, s.CheckRunner), c.Host
 	s.Model, s.CheckModel = cmp.Or(c.Model, s.Model), cmp.Or(c.CheckModel, s.CheckModel)
+	if c.Budget.Attempts > 0 {
+		s.Budget.AttemptsPerItem = 0
+	}
 	s.Budget = workflow.Budget{
-		Attempts: cmp.Or(c.Budget.Attempts, s.Budget.Attempts), Time: cmp.Or(c.Budget.Time, s.Budget.Time),
+		AttemptsPerItem: s.Budget.AttemptsPerItem,
+		Attempts:        cmp.Or(c.Budget.Attempts, s.Budget.Attempts), Time: cmp.Or(c.Budget.Time, s.Budget.Time),
 		Tokens: cmp.Or(c.Budget.Tokens, s.Budget.Tokens), Cost: cmp.Or(c.Budget.Cost, s.Budget.Cost),
 	}
 	if c.Test != "" {

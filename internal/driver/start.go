@@ -28,7 +28,7 @@ func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 	secrets := newSecrets(p.env, setup, p.Root)
 	start.Task, start.Guidance = secrets.redact(start.Task), secrets.redact(start.Guidance)
 	event := engine.Event{Type: engine.WorkflowStart, Start: &start, Settings: &settings}
-	if err := errors.Join(secrets.refuseKeysIn(event), p.checkBranch(ctx, start)); err != nil {
+	if err := errors.Join(secrets.refuseKeysIn(event), p.checkBranch(ctx, start), p.checkBranching(ctx, start.Definition)); err != nil {
 		return nil, UsageError{err}
 	}
 	sandboxErr, err := probeSandbox(ctx, setup, start.Definition)

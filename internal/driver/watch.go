@@ -91,7 +91,7 @@ func (p *Project) Replay(ctx context.Context, run string, follow bool, show func
 
 // Moved reports whether a later state is at another attempt, phase or status.
 func Moved(from, to engine.State) bool {
-	return to.Seq >= from.Seq && (to.Attempt.ID != from.Attempt.ID || artifacts.HeaderOf(to) != artifacts.HeaderOf(from))
+	return to.Seq >= from.Seq && (to.Attempts != from.Attempts || to.Attempt.ID != from.Attempt.ID || to.Tree != from.Tree && to.Attempt.Fan != nil || artifacts.HeaderOf(to) != artifacts.HeaderOf(from))
 }
 
 // Await returns a run's state once it has stopped, or ctx is done, or soon after wanted says so.

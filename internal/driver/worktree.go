@@ -103,7 +103,7 @@ func (p *Project) runSetup(ctx context.Context, setup Setup, root string) error 
 	defer shell.Close()
 	ran, err := shell.Run(ctx, proc.Command{Script: setup.WorktreeSetup, Dir: root, Timeout: 30 * time.Minute, MaxOutput: 4000})
 	if err == nil && ran.ExitCode != 0 {
-		err = fmt.Errorf("worktree_setup failed (exit %d), so nothing was started. Correct it in the config:\n%s", ran.ExitCode, secrets.redact(ran.Output))
+		err = fmt.Errorf("worktree_setup failed (exit %d), so no work was begun there. Correct it in the config:\n%s", ran.ExitCode, secrets.redact(ran.Output))
 	}
 	return err
 }

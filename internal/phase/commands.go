@@ -110,7 +110,7 @@ func (j *job) script(c workflow.Command) string {
 }
 
 func (j *job) runCommand(ctx context.Context, shell *proc.Scope, c workflow.Command) (engine.CommandResult, error) {
-	j.Activity(agent.Activity{Kind: agent.Tool, Text: "$ " + clip.Line(j.script(c), 200)})
+	j.report(agent.Activity{Kind: agent.Tool, Text: "$ " + clip.Line(j.script(c), 200)})
 	// Keys are redacted before the output is cut to size, or half of one could stay.
 	ran, err := shell.Run(ctx, proc.Command{
 		Script: j.script(c), Dir: j.workDir(), Timeout: time.Duration(c.Timeout), MaxOutput: 8 * maxFailingOutput,

@@ -15,10 +15,13 @@ import (
 
 // commit puts the work that has passed since the last commit on the user's branch.
 func (j *job) commit(ctx context.Context) (engine.Event, error) {
-	start := j.state.Start
+	start, passed, item := j.state.Start, j.Attempt, ""
+	if fan := j.Attempt.Fan; fan != nil && fan.Last != nil && j.Step.ForEach != nil {
+		passed, item = fan.Last.Attempt, fan.Last.Branch.Name
+	}
 	message := fmt.Sprintf("%s: %s\n\n%s\n\n%s\nRalphflow-Verdict: %s\n",
-		j.Attempt.Step, clip.Line(cmp.Or(start.Task, j.Step.Desc, start.Workflow), 72),
-		cmp.Or(j.Attempt.Summary, j.Step.Desc), branch.Trailer(start.Run), j.Attempt.Verdict.Outcome)
+		j.Attempt.Step, clip.Line(cmp.Or(item, start.Task, j.Step.Desc, start.Workflow), 72),
+		cmp.Or(passed.Summary, j.Step.Desc), branch.Trailer(start.Run), passed.Verdict.Outcome)
 	if err := j.Branch.CheckBranch(ctx, start.Branch); err != nil {
 		return engine.Event{}, err
 	}

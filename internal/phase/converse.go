@@ -67,7 +67,7 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 		Notes: s.notes, OnUsage: j.recordCall, OnNotice: func(text string) error { return j.notice("%s", text) },
 		OnActivity: func(a agent.Activity) {
 			clock.see(a.Kind)
-			j.Activity(a)
+			j.report(a)
 			if a.Kind == agent.Waiting && s.moot != nil && s.moot() {
 				stop(&llm.Error{Kind: llm.Unavailable, Message: "not waited for, because another verifier has failed the step"})
 			}

@@ -47,7 +47,10 @@ func (j *job) do(ctx context.Context) (engine.Event, error) {
 	case e.Outcome == engine.Blocked, e.Outcome == engine.ProviderDown:
 	case breach != "":
 		e.Outcome, e.Reason = engine.Failed, breach
-	case e.Outcome == engine.Passed:
+	default:
+		j.takeOutputs(&e)
+	}
+	if e.Outcome == engine.Passed {
 		e.Type, e.Outcome = engine.DoneDetected, ""
 	}
 	return e, err

@@ -27,7 +27,7 @@ func (j *job) openShell(ctx context.Context) (*proc.Scope, error) {
 	for _, change := range diff.Changes {
 		changed.WriteString(change.Path + "\n")
 	}
-	dir := filepath.Join(j.Home, "env", fmt.Sprint(j.ID.Voter))
+	dir := filepath.Join(j.Scratch, "env", fmt.Sprint(j.ID.Voter))
 	taskFile, changedFile := filepath.Join(dir, "task"), filepath.Join(dir, "changed")
 	task, vars := j.brief()
 	if err := errors.Join(
@@ -42,6 +42,12 @@ func (j *job) openShell(ctx context.Context) (*proc.Scope, error) {
 		"RALPHFLOW_CHANGED="+changedFile,
 		"RALPHFLOW_ARTIFACTS="+j.inProject(j.deliverables()),
 	)
+	if item := j.state.Branch.Item.Name; item != "" {
+		env = append(env, "RALPHFLOW_ITEM="+clip.Head(strings.ReplaceAll(item, "\x00", ""), maxTaskVariable))
+	}
+	if len(j.Step.Outputs) > 0 {
+		env = append(env, "RALPHFLOW_OUTPUT="+j.inProject(j.outputFile()))
+	}
 	for name, value := range vars {
 		env = append(env, "RALPHFLOW_VAR_"+strings.ToUpper(name)+"="+value)
 	}

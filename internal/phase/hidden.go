@@ -19,7 +19,7 @@ import (
 // No checkpoint shows an ignored file, so a task notes what is ignored before it
 // begins, and looks for protected names in whatever has joined that list.
 
-func (j *job) ignoredFile() string { return filepath.Join(j.Home, "ignored") }
+func (j *job) ignoredFile() string { return filepath.Join(j.Scratch, "ignored") }
 
 func (j *job) noteIgnored(ctx context.Context) error {
 	entries, err := j.Checkpoints.Ignored(ctx)

@@ -16,7 +16,7 @@ func Protects(state engine.State, file string) bool {
 	if slices.Contains(checkpoint.ConfigFiles, file) || strings.HasPrefix(file, checkpoint.Folder+"/runs/") {
 		return true
 	}
-	j := &job{Task: engine.Task{Attempt: state.Attempt}, state: state}
+	j := &job{Task: engine.Task{Attempt: state.Focus().Attempt}, state: state}
 	rules := j.protection()
 	return rules != nil && j.covers(rules, file)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/policy"
 	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/internal/runner"
+	"github.com/ralphflow/ralphflow/internal/words"
 	"github.com/ralphflow/ralphflow/llm"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -27,9 +28,9 @@ import (
 type Performer struct {
 	Repo        *checkpoint.Repo
 	Checkpoints *checkpoint.Store
-	// Home is the run's private folder, for transcripts and scratch files.
-	Home   string
-	Client llm.Client
+	// Home is the run's private folder, for transcripts. Scratch is one for the files that concern only Repo's folder.
+	Home, Scratch string
+	Client        llm.Client
 	// RunnerNamed returns who does a task's work.
 	RunnerNamed func(string) (runner.Runner, error)
 	// Env is the environment of commands, before ralphflow's own variables.
@@ -49,7 +50,7 @@ type Performer struct {
 	Record func(engine.Event) error
 	// Activity reports live progress.
 	Activity func(agent.Activity)
-	// Current returns the run's state as it is now, not as it was when the task began.
+	// Current returns the run's state as it is now, not as it was when the task began. It is the run's own thread.
 	Current func() engine.State
 
 	courtroom courtroom
@@ -62,7 +63,7 @@ type job struct {
 	state engine.State
 }
 
-// Perform does a task of state and returns the event that ends it. An error is
+// Perform does a task of state, as the thread that it is In sees that, and returns the event that ends it. An error is
 // a fault of this machine, or ctx's, and never a verdict on the work.
 func (p *Performer) Perform(ctx context.Context, state engine.State, task engine.Task) (engine.Event, error) {
 	j := &job{Performer: p, Task: task, state: state}
@@ -78,10 +79,22 @@ func (p *Performer) Perform(ctx context.Context, state engine.State, task engine
 		return j.verify(ctx)
 	case engine.Vote:
 		return j.vote(ctx)
+	case engine.List:
+		return j.list(ctx)
+	case engine.Merge:
+		return j.merge(ctx)
 	case engine.Commit:
 		return j.commit(ctx)
 	}
 	return engine.Event{}, fmt.Errorf("no way to perform a %s task", task.ID.Kind)
+}
+
+// report names the branch, where several are at work.
+func (j *job) report(a agent.Activity) {
+	if j.state.Branch.Folder != "" && a.Text != "" {
+		a.Text = words.Branch(j.Item) + a.Text
+	}
+	j.Activity(a)
 }
 
 func (j *job) deliverables() string { return artifacts.DeliverablesDir(j.state.Start.Run) }

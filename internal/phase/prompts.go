@@ -62,7 +62,7 @@ func (j *job) brief() (task string, vars map[string]string) {
 		if inputs := link.Step.Inputs; len(inputs) > 0 && depth < len(chain)-1 {
 			var lines strings.Builder
 			for _, name := range slices.Sorted(maps.Keys(inputs)) {
-				fmt.Fprintf(&lines, "%s: %s\n", name, j.expandWith(inputs[name], task, vars))
+				fmt.Fprintf(&lines, "%s: %s\n", name, j.expandWith(inputs[name], task, vars, depth))
 			}
 			task = strings.TrimSpace(lines.String() + "\n" + labelled("The overall task", task))
 		}
@@ -72,13 +72,25 @@ func (j *job) brief() (task string, vars map[string]string) {
 
 func (j *job) expand(prompt string) string {
 	task, vars := j.brief()
-	return j.expandWith(prompt, task, vars)
+	return j.expandWith(prompt, task, vars, len(j.chain())-1)
 }
 
-func (j *job) expandWith(prompt, task string, vars map[string]string) string {
+// expandWith expands a text of the step at a depth in the chain.
+func (j *job) expandWith(prompt, task string, vars map[string]string, depth int) string {
 	values := map[string]string{"task": task, "artifacts_dir": j.deliverablesFromDir()}
 	for name, value := range vars {
 		values["vars."+name] = value
+	}
+	if item := j.itemText(); item != "" {
+		values["item"] = item
+	}
+	if strings.Contains(prompt, "steps.") {
+		from := path.Join(strings.Split(j.Attempt.Step, "/")[:depth+1]...)
+		for _, step := range j.chain()[depth].Workflow.Paths() {
+			for name := range step.Outputs {
+				values["steps."+step.ID+"."+name] = j.state.Outputs(from, step.ID).Text(name)
+			}
+		}
 	}
 	return workflow.Expand(prompt, values)
 }
@@ -91,6 +103,14 @@ func (j *job) describeStep(p *page) {
 	p.section(strings.TrimSuffix(fmt.Sprintf("Step %s: %s", step.ID, step.Desc), ": "),
 		j.expand(step.Do), labelled("It runs", step.Run), labelled("It runs the workflow", step.Workflow),
 		labelled("Input", j.expand(step.Input)), labelled("Output", j.expand(step.Output)))
+	if !strings.Contains(step.Do, "{{item}}") {
+		p.section("The one item that this is for", j.itemText())
+	}
+	var branches []string
+	for _, branch := range step.Parallel {
+		branches = append(branches, labelled(branch.ID, cmp.Or(j.expand(branch.Do), branch.Desc, branch.Run, branch.Workflow)))
+	}
+	p.section("Its branches, whose work has been merged", branches...)
 	p.section("What a person has asked for since", j.Attempt.Requests...)
 	p.section("Folders", labelled("The working folder within the project", step.Dir),
 		labelled("The workflow's own documents (plans, notes and reports, not the project's files) are in", j.deliverablesFromDir()))
@@ -104,6 +124,10 @@ func (j *job) doPrompt(fresh bool, earlierFiles string) string {
 		if j.state.Start.Commit {
 			p.section("Git", "Your work is committed for you once it has passed. Do not commit, stage or switch branches.")
 		}
+		if j.state.Branch.Folder != "" {
+			p.section("Others", "This is a copy of the project. Others are working in theirs, so change only what your part needs.")
+		}
+		p.section("Outputs", j.askForOutputs())
 		p.section("How it is judged", j.judgedBy()...)
 		p.section("Earlier steps", j.earlierSteps(), labelled("They changed", earlierFiles))
 	}
@@ -115,6 +139,8 @@ func (j *job) doPrompt(fresh bool, earlierFiles string) string {
 			"Find the cause and fix it, then finish this step.")
 	case engine.Rejected:
 		p.section("A person reviewed this step and asks for changes", f.Reason, "Make them, then finish this step.")
+	case engine.Conflicted:
+		p.section("Other work got in first", f.Reason, "Do that again on top of theirs, undoing none of it, then finish this step.")
 	case engine.Rewound:
 		p.section("A person has sent the run back to this step", f.Reason)
 	case engine.Blocked:
@@ -131,6 +157,9 @@ func (j *job) judgedBy() (lines []string) {
 		}
 		lines = append(lines, "Changing, adding to or deleting any of these fails the step: "+strings.Join(names, ", ")+".")
 	}
+	if files := j.listFiles(); len(files) > 0 {
+		lines = append(lines, "Leave "+files[0]+" as it is. The item is ticked off for you once it has passed.")
+	}
 	for _, c := range j.Step.Verify {
 		lines = append(lines, fmt.Sprintf("`%s` must %s.", strings.TrimSpace(j.script(c)), c.Expect))
 	}
@@ -146,9 +175,9 @@ func (j *job) earlierSteps() string {
 	var lines []string
 	prefix := ""
 	for _, link := range j.chain() {
-		for _, step := range link.Workflow.Steps {
-			if summary := j.state.Steps[prefix+step.ID].Summary; summary != "" {
-				lines = append(lines, fmt.Sprintf("- %s: %s", prefix+step.ID, clip.Line(summary, perStep)))
+		for at := range link.Workflow.Paths() {
+			if summary := j.state.Steps[prefix+at].Summary; summary != "" {
+				lines = append(lines, fmt.Sprintf("- %s: %s", prefix+at, clip.Line(summary, perStep)))
 			}
 		}
 		prefix += link.Step.ID + "/"
@@ -158,12 +187,12 @@ func (j *job) earlierSteps() string {
 
 // earlierFiles names what the run changed before this step.
 func (j *job) earlierFiles(ctx context.Context) (string, error) {
-	diff, err := j.Checkpoints.Diff(ctx, j.state.Origin, j.Attempt.Base)
+	changes, err := j.Checkpoints.Changes(ctx, j.state.Origin, j.Attempt.Base)
 	if err != nil {
 		return "", err
 	}
 	var files []string
-	for _, change := range diff.Changes {
+	for _, change := range changes {
 		files = append(files, change.Path)
 	}
 	return listPaths(files), nil
@@ -179,6 +208,7 @@ func (j *job) verifierPrompt(ctx context.Context, afterVoid bool) (agent.Prompt,
 	}
 	var p page
 	j.describeStep(&p)
+	p.section("The outputs that it gave", clip.Middle(j.givenOutputs(), maxFileList))
 	p.section("Criteria", j.expand(j.Voter.Check))
 	p.section("Files that earlier steps changed", earlier)
 	if j.state.Steps[j.Attempt.Step].Entry.Attempt == 0 {

@@ -41,10 +41,10 @@ func firstFault(ctx context.Context, cleanup, work error) error {
 }
 
 // Recover does the cleaning up that a task would have done, had its process not
-// died before the given time. It needs only Repo, Checkpoints, Home and Record.
+// died before the given time. It needs only Repo, Checkpoints, Home, Scratch and Record.
 func (p *Performer) Recover(ctx context.Context, state engine.State, died time.Time) error {
 	j := &job{Performer: p, state: state, Task: engine.Task{
-		ID: engine.TaskID{Attempt: state.Attempt.ID, Round: state.Attempt.Round}, Step: state.Step(), Attempt: state.Attempt,
+		ID: engine.TaskID{Attempt: state.Attempt.ID, Round: state.Attempt.Round, Branch: state.Branch.ID}, Item: state.Branch.Name, Step: state.Step(), Attempt: state.Attempt,
 	}}
 	if state.Attempt.Stage == engine.StageVote && state.Hold.Reason == "" {
 		return j.recoverVote(ctx, died)
@@ -69,7 +69,8 @@ func (j *job) tidy(ctx context.Context, died time.Time) (string, error) {
 }
 
 // restoreOwnFiles puts back what was deleted from .ralph-flow, by a command such
-// as `git clean`, and the configuration, by which an agent could choose its judge.
+// as `git clean`, the configuration, by which an agent could choose its judge,
+// and the list that its work is an item of, which it could tick off.
 func (j *job) restoreOwnFiles(ctx context.Context, tree string, died time.Time) (string, error) {
 	diff, err := j.Checkpoints.Diff(ctx, j.state.Tree, tree)
 	if err != nil {
@@ -77,6 +78,7 @@ func (j *job) restoreOwnFiles(ctx context.Context, tree string, died time.Time) 
 	}
 	var lost []checkpoint.Change
 	var names []string
+	lists := j.listFiles()
 	for _, change := range diff.Changes {
 		isConfig := slices.Contains(checkpoint.ConfigFiles, change.Path)
 		switch {
@@ -91,7 +93,7 @@ func (j *job) restoreOwnFiles(ctx context.Context, tree string, died time.Time) 
 				return "", err
 			}
 			continue
-		case !isConfig:
+		case !isConfig && !slices.Contains(lists, change.Path):
 			continue
 		}
 		lost, names = append(lost, change), append(names, change.Path)

@@ -59,7 +59,8 @@ func (j *job) askVerifier(ctx context.Context, again bool) (engine.Verdict, erro
 		transcript: j.voteTranscript(again), instructions: instructions, readOnly: true, timeout: timeout,
 		opening: prompt, prompts: []agent.Prompt{prompt, {Key: "nudge", Text: verifierNudge}},
 		moot: func() bool {
-			return slices.ContainsFunc(j.Current().Attempt.Votes, func(v engine.Verdict) bool { return v.Outcome == engine.Failed })
+			now, _ := j.Current().In(j.ID.Branch)
+			return slices.ContainsFunc(now.Attempt.Votes, func(v engine.Verdict) bool { return v.Outcome == engine.Failed })
 		},
 		settled: func(reply agent.Reply) bool {
 			var text string

@@ -4,6 +4,8 @@ package words
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -11,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
@@ -80,7 +83,7 @@ func Cost(u engine.Usage) string {
 // Standing is a run's status and, unless it is completed, its step.
 func Standing(s engine.State) string {
 	if s.Status != engine.Completed {
-		return fmt.Sprintf("%s at %s", s.Status, s.Attempt.Step)
+		return fmt.Sprintf("%s at %s", s.Status, s.Focus().Attempt.Step)
 	}
 	unverified := 0
 	for _, step := range s.Steps {
@@ -92,6 +95,23 @@ func Standing(s engine.State) string {
 		return fmt.Sprintf("completed, %s unverified", Count(unverified, "step"))
 	}
 	return "completed"
+}
+
+// Branch opens a line that is about one of several branches.
+func Branch(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "[" + clip.Line(name, 40) + "] "
+}
+
+// Outputs shows a step's values, one on each line.
+func Outputs(values workflow.Values) string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		lines = append(lines, name+": "+clip.Line(strings.ReplaceAll(values.Text(name), "\n", ", "), 400))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Outcome is an outcome in plain words.
@@ -122,6 +142,12 @@ func Aside(e engine.Event) string {
 		return "Approved."
 	case e.Outcome == engine.Rejected:
 		return "Changes requested:"
+	case e.Outcome == engine.Merged:
+		return "Merged."
+	case e.Outcome == engine.Rebased:
+		return "Put on top of the work that was merged meanwhile, to be checked again."
+	case e.Outcome == engine.Conflicted:
+		return "In conflict, which counts as no failure:"
 	case e.Adopted:
 		return "Resumed from its committed files, with a new baseline and fresh contexts."
 	case e.Type == engine.Committed && e.Commit != "":
