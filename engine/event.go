@@ -95,6 +95,8 @@ type Event struct {
 	// Fallback is the route that answered a call in Model's place, if one did.
 	Fallback string `json:"fallback,omitempty"`
 	Usage    *Usage `json:"usage,omitempty"`
+	// Lessons are the keys of the notes from memory that DO was shown.
+	Lessons []string `json:"lessons,omitempty"`
 	// Heard is the Seq of the last Steer that the agent was given.
 	Heard int `json:"heard,omitempty"`
 

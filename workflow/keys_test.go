@@ -37,7 +37,7 @@ manual_phase: call.do
 func TestLimitsAndTheDefaultVerifierAreRead(t *testing.T) {
 	w := mustParse(t, judged)
 	checkEqual(t, w.StallAfter, 0)
-	checkEqual(t, w.Budget, Budget{Attempts: 200, Time: Duration(90 * time.Minute), Tokens: 5_000_000, Cost: 0.5})
+	checkEqual(t, w.Budget, Budget{Attempts: 200, AttemptsPerItem: 10, Time: Duration(90 * time.Minute), Tokens: 5_000_000, Cost: 0.5})
 	checkEqual(t, w.Verifier, Verifier{Model: "acme/judge", Agent: "auditor", SystemPrompt: "Be strict.\n", TimeoutMS: 3_600_000})
 	checkEqual(t, mustParse(t, string(savedOnWindows([]byte(judged)))), w)
 }

@@ -46,7 +46,10 @@ func (j *job) itemsOf(list *workflow.List) (items []engine.Item, err error) {
 		}
 		return items, nil
 	}
-	names := list.Items
+	var names []string
+	for _, name := range list.Items {
+		names = append(names, j.expand(name))
+	}
 	if list.Step != "" {
 		outputs := j.state.Outputs(j.Attempt.Step, list.Step)
 		if outputs == nil {
@@ -55,7 +58,9 @@ func (j *job) itemsOf(list *workflow.List) (items []engine.Item, err error) {
 		names = outputs.List(list.Output)
 	}
 	for _, name := range names {
-		items = append(items, engine.Item{Name: j.expand(name)})
+		if strings.TrimSpace(name) != "" { // `rm -r "$RALPHFLOW_ITEM"/*` must never meet an empty one.
+			items = append(items, engine.Item{Name: name})
+		}
 	}
 	return items, nil
 }

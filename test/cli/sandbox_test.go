@@ -20,7 +20,7 @@ func TestInTheSandbox(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(outside) })
-	for _, dir := range []string{"testdata", "testdata/mishaps", "testdata/sandbox"} {
+	for _, dir := range []string{"testdata", "testdata/fan", "testdata/mishaps", "testdata/sandbox"} {
 		p := params(dir)
 		p.Condition = func(string) (bool, error) { return true, nil }
 		p.Setup = func(env *testscript.Env) error {
