@@ -31,8 +31,10 @@ type folder struct {
 // BranchFolder returns where the worktree of a run's branch is. It is outside
 // the project, whose tools would otherwise find it.
 func (p *Project) BranchFolder(run, name string) string {
-	return filepath.Join(config.StateDir(p.env.Get), "branches", run+"-"+name)
+	return filepath.Join(branchesDir(p.env), run+"-"+name)
 }
+
+func branchesDir(env Env) string { return filepath.Join(config.StateDir(env.Get), "branches") }
 
 func (r *Run) scratchOf(name string) string {
 	return filepath.Join(r.project.home(r.id), "branches", name)
@@ -136,6 +138,20 @@ func (r *Run) sweep(state engine.State) {
 		}
 		r.warn(f.worktree.Remove(), "A worktree that is no longer needed could not be removed: %v")
 	}
+}
+
+// sweepFinished removes the worktrees of runs that were killed between their end and their own sweep.
+func (r *Run) sweepFinished(runs []string) (err error) {
+	for _, id := range runs {
+		ended := &Run{project: r.project, id: id, checkpoints: r.checkpoints}
+		err = errors.Join(err, ended.findFolders())
+		for _, f := range ended.folders {
+			if f.worktree != nil {
+				err = errors.Join(err, f.worktree.Remove())
+			}
+		}
+	}
+	return err
 }
 
 // giveUpBranches saves the work of the live branches, before a command that ends them.

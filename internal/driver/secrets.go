@@ -47,15 +47,16 @@ func newSecrets(env Env, setup Setup, root string) *secrets {
 		pairs = append(pairs, key, "[redacted]")
 	}
 	s.keys = strings.NewReplacer(pairs...)
-	s.hidePath(root, ".")
-	s.hidePath(strings.TrimSuffix(env.Get("HOME"), "/"), "$$HOME")
+	s.hidePath(root, "", ".")
+	s.hidePath(branchesDir(env), `/[\w-]+`, ".")
+	s.hidePath(strings.TrimSuffix(env.Get("HOME"), "/"), "", "$$HOME")
 	return s
 }
 
-// hidePath replaces dir wherever it starts a path, and not inside a longer name.
-func (s *secrets) hidePath(dir, replacement string) {
+// hidePath replaces dir, and the pattern rest after it, wherever it starts a path, and not inside a longer name.
+func (s *secrets) hidePath(dir, rest, replacement string) {
 	if len(dir) > 1 {
-		pattern := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(strings.ToValidUTF8(dir, "\uFFFD")) + `($|[^\w-])`)
+		pattern := regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(strings.ToValidUTF8(dir, "\uFFFD")) + rest + `($|[^\w-])`)
 		s.paths = append(s.paths, pathRule{pattern, "${1}" + replacement + "${2}"})
 	}
 }

@@ -50,7 +50,7 @@ func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 	if settings.Budget.Cost > 0 {
 		r.warn(unpriced(start.Definition, settings), "The workflow has a budget, but %v")
 	}
-	r.warn(p.prune(ctx, setup.KeepCheckpoints), "Old runs' checkpoints could not be pruned: %v")
+	r.warn(r.prune(ctx, setup.KeepCheckpoints), "Old runs' checkpoints could not be pruned: %v")
 	if err := r.seatAt(order.Desk); err != nil {
 		r.release()
 		return nil, fmt.Errorf("run %s has begun, and waits for ralphflow continue: %w", r.id, err)

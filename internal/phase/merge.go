@@ -26,7 +26,11 @@ func (j *job) merge(ctx context.Context) (engine.Event, error) {
 		if here != branch.Branch.Onto {
 			return j.putOnTop(ctx, e, branch, here)
 		}
-		if _, err := j.Checkpoints.Restore(ctx, branch.Tree); err != nil {
+		replaced, err := j.Checkpoints.Restore(ctx, branch.Tree)
+		if err == nil && replaced != here {
+			err = j.noticeUndone("The merge replaced files that git ignored, or that had only just changed.", replaced, branch.Tree)
+		}
+		if err != nil {
 			return e, err
 		}
 	}
