@@ -48,7 +48,7 @@ func (s *State) startVotes() {
 	s.Attempt.Stage = StageVote
 	switch voters := len(s.jury()); {
 	// The verifiers have passed this branch's changes. Commands tell whether those hold beside others'.
-	case voters > 0 && !(s.Branch.Rebased && s.hasCommands()):
+	case voters > 0 && (!s.Branch.Rebased || !s.hasCommands()):
 		s.Attempt.Votes = make([]Verdict, voters)
 	case s.checked() || s.childWasVerified() || s.branchesWereVerified():
 		s.judge(Passed, "")

@@ -115,7 +115,7 @@ func readList(v yamlfile.Value) *List {
 		o := v.Object(listSchema)
 		requireOneOf(o, "for_each", forEachHint, "checklist", "prd")
 		list.Checklist, list.PRD = readPath(o.Get("checklist"), "checklist", "docs/tasks.md"), readPath(o.Get("prd"), "prd", "scripts/prd.json")
-		if list.File() == "" && !(o.Get("checklist").Blank() && o.Get("prd").Blank()) {
+		if list.File() == "" && (!o.Get("checklist").Blank() || !o.Get("prd").Blank()) {
 			v.Fail("for_each needs a file, not the project's folder", forEachHint)
 		}
 	case v.IsList():

@@ -36,11 +36,11 @@ func (j *job) askForOutputs() string {
 	if len(j.Step.Outputs) == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("Before you finish, write one JSON object to %s/%s ($RALPHFLOW_OUTPUT in a shell), with:", j.deliverablesFromDir(), j.outputName())
+	lines := []string{fmt.Sprintf("Before you finish, write one JSON object to %s/%s ($RALPHFLOW_OUTPUT in a shell), with:", j.deliverablesFromDir(), j.outputName())}
 	for _, name := range slices.Sorted(maps.Keys(j.Step.Outputs)) {
-		text += fmt.Sprintf("\n- %q: %s", name, j.Step.Outputs[name])
+		lines = append(lines, fmt.Sprintf("- %q: %s", name, j.Step.Outputs[name]))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // takeOutputs fails a finished DO whose outputs are not as declared.
