@@ -28,6 +28,10 @@ const (
 type Config struct {
 	Model, CheckModel   string
 	Runner, CheckRunner string
+	// EmbeddingModel finds texts by meaning. It is optional.
+	EmbeddingModel string
+	// NoMemory is `memory: off`.
+	NoMemory bool
 	// Runners has the program and arguments of each of the user's own runners.
 	Runners map[string][]string
 	// RunnerIdleTimeout is how long an agent CLI may go without progress.
@@ -157,6 +161,7 @@ func (c *Config) applyEnv(getenv func(string) string) error {
 	setting := func(name string) string { return strings.TrimSpace(getenv(name)) }
 	c.Model = cmp.Or(setting("RALPHFLOW_MODEL"), c.Model)
 	c.CheckModel = cmp.Or(setting("RALPHFLOW_CHECK_MODEL"), c.CheckModel)
+	c.EmbeddingModel = cmp.Or(setting("RALPHFLOW_EMBEDDING_MODEL"), c.EmbeddingModel)
 	runner, checkRunner := setting("RALPHFLOW_RUNNER"), setting("RALPHFLOW_CHECK_RUNNER")
 	if err := errors.Join(CheckRunnerName("RALPHFLOW_RUNNER", runner, false), CheckRunnerName("RALPHFLOW_CHECK_RUNNER", checkRunner, true)); err != nil {
 		return err

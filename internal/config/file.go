@@ -20,7 +20,7 @@ var (
 			"model", "check_model", "runner", "check_runner", "runners", "runner_idle_timeout",
 			"providers", "model_map", "rules", "on_overflow", "prices", "commands", "tests", "outage_wait",
 			"sandbox", "writable", "pass_env", "worktree_setup", "keep_checkpoints", "policy",
-			"adapters", "tool_commands",
+			"adapters", "tool_commands", "memory", "embedding_model",
 		},
 		Advice: map[string]string{
 			"api_key":     keyHint,
@@ -40,6 +40,10 @@ func (c *Config) apply(root yamlfile.Value, from origins) {
 	top := root.Object(topSchema)
 	c.Model = cmp.Or(top.Get("model").Word(), c.Model)
 	c.CheckModel = cmp.Or(top.Get("check_model").Word(), c.CheckModel)
+	c.EmbeddingModel = cmp.Or(top.Get("embedding_model").Word(), c.EmbeddingModel)
+	if memory := top.Get("memory"); !memory.Absent() {
+		c.NoMemory = !memory.Bool()
+	}
 	c.OutageWait = top.Get("outage_wait").Duration(c.OutageWait)
 	c.KeepCheckpoints = top.Get("keep_checkpoints").Int(c.KeepCheckpoints, 0, yamlfile.Unbounded)
 	if setup := top.Get("worktree_setup"); !setup.Absent() {

@@ -11,6 +11,7 @@ import (
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/embed"
 	"github.com/ralphflow/ralphflow/internal/host/desk"
 	"github.com/ralphflow/ralphflow/internal/toolchain"
 	"github.com/ralphflow/ralphflow/workflow"
@@ -47,6 +48,8 @@ type Setup struct {
 	*config.Config
 	// Bridge resolves model names by that configuration.
 	Bridge *bridge.Bridge
+	// Embedder is nil if no embedding model is configured.
+	Embedder *embed.Embedder
 
 	root string
 	env  Env
@@ -67,7 +70,7 @@ func (p *Project) Setup() (Setup, error) {
 		c.Tests = toolchain.TestGlobs
 	}
 	if p.HTTPClient != nil { // Its replies reach no other runner.
-		c.Runner, c.CheckRunner = "", ""
+		c.Runner, c.CheckRunner, c.EmbeddingModel = "", "", ""
 	}
 	return p.setupOf(c)
 }
@@ -77,7 +80,7 @@ func (p *Project) setupOf(c *config.Config) (Setup, error) {
 	if err != nil {
 		return Setup{}, UsageError{err}
 	}
-	return Setup{c, b, p.origin, p.env}, nil
+	return Setup{c, b, embed.New(b, c.EmbeddingModel), p.origin, p.env}, nil
 }
 
 func onPath(program string) bool {
