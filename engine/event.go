@@ -150,6 +150,8 @@ type Start struct {
 	Task     string `json:"task"`
 	// Definition has the values of --set in its Vars.
 	Definition *workflow.Workflow `json:"definition"`
+	// Routing says how each step that asked for `agent: auto` got the agent that Definition now names.
+	Routing []AgentChoice `json:"routing,omitempty"`
 	// Guidance is the project's AGENTS.md.
 	Guidance string `json:"guidance,omitempty"`
 	// Commit asks for a commit after each step that passes, PR for a pull request at the end.
@@ -157,6 +159,17 @@ type Start struct {
 	PR     bool `json:"pr,omitempty"`
 	// Branch is the one that the pull request is to come from.
 	Branch string `json:"branch,omitempty"`
+}
+
+// AgentChoice is the agent that was chosen for a step, and on what grounds.
+type AgentChoice struct {
+	// Workflow is the run's own or a child, and Step a path within it.
+	Workflow string `json:"workflow"`
+	Step     string `json:"step"`
+	Agent    string `json:"agent"`
+	// Rung is "results", "embeddings", "keywords" or "default".
+	Rung   string `json:"rung"`
+	Reason string `json:"reason"`
 }
 
 // Settings is what only a person can change, by resuming.

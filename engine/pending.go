@@ -116,15 +116,15 @@ func (s State) ownTasks() (tasks []Task) {
 // work lists the tasks of an attempt's stage.
 func (s State) work() (tasks []Task) {
 	a, settings := s.Attempt, s.Settings.in(s.Branch.Folder != "")
-	failures := s.Steps[a.Step].FailCount
+	definition, failures := s.Start.Definition, s.Steps[a.Step].FailCount
 	switch task := s.task(stageTasks[a.Stage]); a.Stage {
 	case StageDo:
-		task.Worker = settings.doer(task.Step, failures)
+		task.Worker = settings.doer(staffed(definition, task.Step), failures)
 		return []Task{task}
 	case StageVote:
 		for i, voter := range s.jury() {
 			if a.Votes[i].Outcome == "" {
-				task.ID.Voter, task.Voter, task.Worker = i, voter, settings.verifier(voter, task.Step, failures)
+				task.ID.Voter, task.Voter, task.Worker = i, voter, settings.verifier(seated(definition, voter), staffed(definition, task.Step), failures)
 				tasks = append(tasks, task)
 			}
 		}

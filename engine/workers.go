@@ -33,6 +33,7 @@ func Workers(definition *workflow.Workflow, settings Settings) []Worker {
 		defaults := u.workflow.Verifier.Or(u.defaults)
 		apart := map[string]bool{".": u.apart}
 		for at, step := range u.workflow.Paths() {
+			step := staffed(definition, step)
 			apart[at] = apart[path.Dir(at)] || step.Concurrent()
 			// The checks of a parallel step are made once its branches have come back.
 			settings := settings.in(apart[path.Dir(at)] || (step.Concurrent() && len(step.Parallel) == 0))
@@ -41,7 +42,7 @@ func Workers(definition *workflow.Workflow, settings Settings) []Worker {
 					workers = append(workers, settings.doer(step, failures))
 				}
 				for _, voter := range step.Jury(defaults) {
-					workers = append(workers, settings.verifier(voter, step, failures))
+					workers = append(workers, settings.verifier(seated(definition, voter), step, failures))
 				}
 			}
 			visit(use{definition.Children[step.Workflow], defaults, apart[at]})
@@ -80,6 +81,36 @@ func (s Settings) Routed(w Worker) bool {
 
 func (s Settings) routable(model string) bool {
 	return model != "" && !slices.Contains(s.RunnerModels, model)
+}
+
+// staffed returns a step with its agent's runner and model where it has none of its own.
+func staffed(definition *workflow.Workflow, step *workflow.Step) *workflow.Step {
+	agent, named := definition.Agents[step.Agent]
+	if !named {
+		return step
+	}
+	filled := *step
+	runner, model := beneath(step.Runner, agent)
+	if filled.Runner = runner; len(step.Models) == 0 && model != "" {
+		filled.Models = []string{model}
+	}
+	return &filled
+}
+
+// seated is staffed for a voter.
+func seated(definition *workflow.Workflow, voter workflow.Voter) workflow.Voter {
+	runner, model := beneath(voter.Runner, definition.Agents[voter.Agent])
+	voter.Runner, voter.Model = runner, cmp.Or(voter.Model, model)
+	return voter
+}
+
+// beneath returns what an agent adds to a workflow's choice of runner. A model
+// that it names for a runner of its own is not handed to another.
+func beneath(chosen string, agent workflow.Agent) (runner, model string) {
+	if runner = cmp.Or(chosen, agent.Runner); agent.Runner == "" || agent.Runner == runner {
+		model = agent.Model
+	}
+	return runner, model
 }
 
 func (s Settings) doer(step *workflow.Step, failures int) Worker {

@@ -26,7 +26,7 @@ func readCall(step *Step, o yamlfile.Object) {
 	step.Workflow = readChildName(o.Get("workflow"))
 	step.Inputs = readInputs(o.Get("inputs"))
 	step.Timeout = 0
-	refuseKeys(o, "a step that calls a workflow has no %s", "set %s on the steps of the workflow that it calls", "model", "runner", "dir", "timeout")
+	refuseKeys(o, "a step that calls a workflow has no %s", "set %s on the steps of the workflow that it calls", "model", "runner", "agent", "dir", "timeout")
 }
 
 func readChildName(v yamlfile.Value) string {

@@ -88,7 +88,7 @@ func readFan(step *Step, o yamlfile.Object) {
 		step.MaxParallel = limit.Int(1, 1, mostAtOnce)
 	case given == "parallel":
 		step.MaxParallel = limit.Int(min(len(o.Get("parallel").Items()), mostAtOnce), 1, mostAtOnce)
-		refuseKeys(o, "a step with parallel has no %s", "set %s on its branches", "model", "runner", "timeout")
+		refuseKeys(o, "a step with parallel has no %s", "set %s on its branches", "model", "runner", "agent", "timeout")
 		step.Timeout = 0
 	case !limit.Absent():
 		o.Key("max_parallel").Fail("max_parallel needs for_each or parallel", "remove it; the tries of a race all run at once")

@@ -22,10 +22,16 @@ type stepIDs struct {
 	lines   map[string]int
 }
 
+// references are the other files that a workflow names.
+type references struct {
+	calls  []call
+	agents []agentUse
+}
+
 // graph is a workflow's steps while they are being read.
 type graph struct {
-	ids   *stepIDs
-	calls []call
+	ids *stepIDs
+	references
 	// written has each step as the file has it, in the order of Workflow.Paths.
 	written []yamlfile.Object
 }
@@ -46,6 +52,7 @@ func (g *graph) readSteps(list yamlfile.Value, ifEmpty, hint string) (steps []St
 		}
 		o := item.Object(stepSchema)
 		step := readStep(g.ids.declare(o), o)
+		g.agents = append(g.agents, agentUses(o)...)
 		if g.written = append(g.written, o); step.Workflow != "" {
 			g.calls = append(g.calls, call{name: step.Workflow, at: o.Get("workflow")})
 		}

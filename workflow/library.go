@@ -16,12 +16,15 @@ import (
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
-//go:embed builtin/*.yaml
+//go:embed builtin/*.yaml builtin/agents/*.md
 var builtins embed.FS
 
-const builtinDir = "builtin"
+const (
+	builtinDir      = "builtin"
+	builtinAgentDir = "builtin/agents"
+)
 
-// Source is where a workflow is written.
+// Source is where a workflow or an agent is written.
 type Source struct {
 	// Name is the file's name without its extension.
 	Name string `json:"name"`
@@ -37,11 +40,13 @@ func (s Source) read() ([]byte, error) {
 	return yamlfile.ReadFile(s.File)
 }
 
-// Library finds workflows by name.
+// Library finds workflows and agents by name.
 type Library struct {
 	// Dirs are searched in order, .yaml before .yml, and then the built-ins.
 	// They need not exist.
 	Dirs []string
+	// AgentDirs are searched in the same way for NAME.md.
+	AgentDirs []string
 }
 
 // Find returns the file at a path, or else the workflow with that name. A file
@@ -74,48 +79,54 @@ func (l Library) Find(nameOrPath string) (Source, error) {
 // List returns, in order of name, the workflow that each name stands for.
 func (l Library) List() ([]Source, error) {
 	sources, err := l.index(nil)
-	if err != nil {
-		return nil, err
-	}
-	return slices.SortedFunc(maps.Values(sources), func(a, b Source) int { return strings.Compare(a.Name, b.Name) }), nil
+	return byName(sources), err
+}
+
+func byName(sources map[string]Source) []Source {
+	return slices.SortedFunc(maps.Values(sources), func(a, b Source) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // index gives each name to the first that has it: of preferred, then of the library.
 func (l Library) index(preferred []Source) (map[string]Source, error) {
 	candidates := slices.Clone(preferred)
 	for _, dir := range l.Dirs {
-		found, err := sourcesIn(dir)
+		found, err := sourcesIn(dir, hasYAMLExtension)
 		if err != nil {
 			return nil, fmt.Errorf("list workflows: %w", err)
 		}
 		candidates = append(candidates, found...)
 	}
+	return firstOfEachName(append(candidates, builtinSources(builtinDir)...)), nil
+}
+
+func firstOfEachName(candidates []Source) map[string]Source {
 	first := map[string]Source{}
-	for _, source := range slices.Backward(append(candidates, builtinSources()...)) {
+	for _, source := range slices.Backward(candidates) {
 		first[source.Name] = source
 	}
-	return first, nil
+	return first
 }
 
 // indexFrom is the index as the steps of a run of top see it.
 func (l Library) indexFrom(top Source) (map[string]Source, error) {
 	if top.Builtin {
-		return l.index(builtinSources())
+		return l.index(builtinSources(builtinDir))
 	}
 	return Library{Dirs: append([]string{filepath.Dir(top.File)}, l.Dirs...)}.index(nil)
 }
 
-func builtinSources() []Source {
-	entries, _ := builtins.ReadDir(builtinDir) // The compiler saw to it that the folder is there.
-	sources := make([]Source, len(entries))
-	for i, entry := range entries {
-		sources[i] = Source{Name: nameOf(entry.Name()), File: path.Join(builtinDir, entry.Name()), Builtin: true}
+func builtinSources(dir string) (sources []Source) {
+	entries, _ := builtins.ReadDir(dir) // The compiler saw to it that the folder is there.
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			sources = append(sources, Source{Name: nameOf(entry.Name()), File: path.Join(dir, entry.Name()), Builtin: true})
+		}
 	}
 	return sources
 }
 
 // sourcesIn lists a folder by file name, which puts .yaml before .yml.
-func sourcesIn(dir string) ([]Source, error) {
+func sourcesIn(dir string, wanted func(file string) bool) ([]Source, error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
@@ -126,7 +137,7 @@ func sourcesIn(dir string) ([]Source, error) {
 	var sources []Source
 	for _, entry := range entries {
 		// Hidden files are editors' locks and macOS metadata.
-		if !hasYAMLExtension(entry.Name()) || strings.HasPrefix(entry.Name(), ".") {
+		if !wanted(entry.Name()) || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
 		// A broken link stays, so that it fails instead of giving way to another.

@@ -13,7 +13,8 @@ import (
 // maxLevels is how many levels of children may lie below the top workflow.
 const maxLevels = 5
 
-// Load reads a workflow and, into its Children, all that it calls at any depth.
+// Load reads a workflow and, into its Children, all that it calls at any depth,
+// and into its Agents those that any of them names.
 // A name stands for one file throughout: the one beside s, else the library's.
 // The mistakes of all the files come as one Diagnostics.
 func (l Library) Load(s Source) (*Workflow, error) {
@@ -30,6 +31,10 @@ func (l Library) Load(s Source) (*Workflow, error) {
 		ld.follow(top, nil)
 		ld.checkDepth(top, nil)
 	}
+	agents, err := ld.loadAgents(l)
+	if err != nil {
+		return nil, err
+	}
 	if mistakes := ld.mistakes(); len(mistakes) > 0 {
 		return nil, mistakes
 	}
@@ -39,6 +44,7 @@ func (l Library) Load(s Source) (*Workflow, error) {
 			top.workflow.Children[child.name] = child.workflow
 		}
 	}
+	top.workflow.Agents = agents
 	return top.workflow, nil
 }
 
@@ -49,13 +55,15 @@ type loader struct {
 	files   map[string]*loadedFile
 	// inOrder starts with the top file.
 	inOrder []*loadedFile
+	// inAgents are the mistakes in agents' files.
+	inAgents Diagnostics
 }
 
 // loadedFile is as much of a workflow as could be read.
 type loadedFile struct {
 	name     string
 	workflow *Workflow
-	calls    []call
+	references
 	// err gives the file's mistakes so far.
 	err func() error
 	// sound has the calls that lead to a file, and not round in a cycle.
@@ -74,7 +82,7 @@ func (ld *loader) open(s Source) (*loadedFile, error) {
 	if f, err := yamlfile.Parse(s.File, src); err != nil {
 		file.err = func() error { return err }
 	} else {
-		file.workflow, file.calls = readWorkflow(f.Root())
+		file.workflow, file.references = readWorkflow(f.Root())
 		file.err = f.Err
 	}
 	ld.files[s.Name], ld.inOrder = file, append(ld.inOrder, file)
@@ -141,7 +149,7 @@ func (ld *loader) mistakes() Diagnostics {
 		found, _ := errors.AsType[Diagnostics](file.err())
 		all = append(all, found...)
 	}
-	return all
+	return append(all, ld.inAgents...)
 }
 
 func arrows(chain []string, last string) string {

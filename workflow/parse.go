@@ -23,7 +23,7 @@ const (
 )
 
 // Parse checks src and fills in its defaults. The error is Diagnostics, which
-// name the source as file. It does not look for the workflows that src calls.
+// name the source as file. It does not look for the workflows and agents that src names.
 func Parse(file string, src []byte) (*Workflow, error) {
 	f, err := yamlfile.Parse(file, src)
 	if err != nil {
@@ -36,19 +36,21 @@ func Parse(file string, src []byte) (*Workflow, error) {
 	return w, nil
 }
 
-func readWorkflow(root yamlfile.Value) (*Workflow, []call) {
+func readWorkflow(root yamlfile.Value) (*Workflow, references) {
 	if root.Absent() {
 		root.Fail("the file is empty", stepsHint)
-		return nil, nil
+		return nil, references{}
 	}
 	if !root.IsMap() {
 		root.Mismatch("a map that has steps", stepsHint)
-		return nil, nil
+		return nil, references{}
 	}
 	top := root.Object(topSchema)
 	ids := &stepIDs{lines: map[string]int{}}
 	g := graph{ids: ids}
 	steps := g.readSteps(top.Get("steps"), "the workflow has no steps", stepsHint)
+	verifier := top.Get("adversarial_check").Object(verifierSchema)
+	g.agents = append(g.agents, agentUse{at: verifier.Get("agent"), optional: true})
 	w := &Workflow{
 		Description: prose(top.Get("description")),
 		NeedsTask:   top.Get("needs_task").Bool(),
@@ -57,7 +59,7 @@ func readWorkflow(root yamlfile.Value) (*Workflow, []call) {
 		ManualStep:  readGates(top.Get("manual_step"), ids.checkStep),
 		Budget:      readBudget(top.Get("budget"), steps),
 		StallAfter:  readStallAfter(top.Get("stall_after")),
-		Verifier:    readVerifier(top.Get("adversarial_check").Object(verifierSchema)),
+		Verifier:    readVerifier(verifier),
 		Steps:       steps,
 	}
 	if w.Description == "" && len(steps) > 0 {
@@ -69,7 +71,7 @@ func readWorkflow(root yamlfile.Value) (*Workflow, []call) {
 		}
 	}
 	g.join(w)
-	return w, g.calls
+	return w, g.references
 }
 
 // prose reads text as written, except that blank text counts as none.

@@ -14,7 +14,7 @@ var (
 	stepKeys = []string{
 		"id", "desc", "do", "run", "workflow", "inputs", "input", "output", "require", "verify", "check", "check_voting",
 		"protect", "protect_tests", "on_pass", "on_fail", "max_fail_count", "reset", "model", "check_model",
-		"runner", "check_runner", "dir", "timeout", "outputs", "for_each", "parallel", "max_parallel", "race",
+		"runner", "check_runner", "agent", "dir", "timeout", "outputs", "for_each", "parallel", "max_parallel", "race",
 	}
 
 	topSchema = yamlfile.Schema{
@@ -50,10 +50,9 @@ var (
 	}
 	voterSchema = yamlfile.Schema{
 		Place: "on a voter",
-		Keys:  []string{"check", "model", "runner", "system_prompt", "timeout_ms"},
+		Keys:  []string{"check", "model", "runner", "agent", "system_prompt", "timeout_ms"},
 		Advice: map[string]string{
 			"timeout":      millisecondsHint,
-			"agent":        "agent belongs in adversarial_check, at the top level of the file",
 			"check_model":  "a voter has a model; check_model, on the step, is the default of all its voters",
 			"check_runner": "a voter has a runner; check_runner, on the step, is the default of all its voters",
 		},

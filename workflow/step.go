@@ -35,6 +35,7 @@ func readStep(id string, o yamlfile.Object) Step {
 		Reset:        o.Get("reset").Bool(),
 		Models:       readModels(o.Get("model")),
 		Runner:       readRunner(o.Get("runner"), false),
+		Agent:        o.Get("agent").Word(),
 		Dir:          readPath(o.Get("dir"), "dir", "services/api"),
 		Timeout:      readTimeout(o.Get("timeout"), defaultStepTimeout),
 	}
@@ -45,6 +46,9 @@ func readStep(id string, o yamlfile.Object) Step {
 	}
 	if step.Runner != "" && step.Run != "" && step.Do == "" {
 		o.Key("runner").Fail("a run step has no runner", "remove runner; check_runner chooses the verifier's")
+	}
+	if step.Agent != "" && step.Run != "" && step.Do == "" {
+		o.Key("agent").Fail("a run step has no agent", "remove agent; a voter in check_voting can name one")
 	}
 	readChecks(&step, o)
 	readCall(&step, o)

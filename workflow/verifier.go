@@ -76,6 +76,9 @@ func readVoter(v yamlfile.Value) Voter {
 }
 
 func readVerifier(o yamlfile.Object) Verifier {
+	if o.Get("agent").Word() == AutoAgent {
+		o.Get("agent").Fail("a verifier cannot be auto, because choosing by passes would favour the most lenient", "name one, such as reviewer or security-auditor")
+	}
 	return Verifier{
 		Model:        readModel(o.Get("model")),
 		Runner:       readRunner(o.Get("runner"), true),

@@ -28,6 +28,8 @@ type Workflow struct {
 	// Children has, by name, every workflow that the top one calls at any depth.
 	// Library.Load fills it in, and Parse does not.
 	Children map[string]*Workflow `json:"x-children,omitempty"`
+	// Agents has, by name, those that it and its children name. Library.Load fills it in too.
+	Agents map[string]Agent `json:"x-agents,omitempty"`
 }
 
 // Budget limits a whole run. Only Attempts is always set; zero is no limit.
@@ -104,6 +106,8 @@ type Step struct {
 	// Runner does the work, and CheckRunner verifies it.
 	Runner      string `json:"runner,omitempty"`
 	CheckRunner string `json:"check_runner,omitempty"`
+	// Agent names the one that does the work, or is AutoAgent.
+	Agent string `json:"agent,omitempty"`
 	// Dir is the working folder: slash-separated and inside the project.
 	Dir string `json:"dir,omitempty"`
 	// Timeout limits one DO. A step that calls a workflow has none.

@@ -29,7 +29,9 @@ type Agent struct {
 	Root, Dir string
 	// ReadOnly leaves out the tools that write files.
 	ReadOnly bool
-	Shell    *proc.Scope
+	// Tools, unless it is empty, leaves out all that it does not name.
+	Tools []string
+	Shell *proc.Scope
 	// Deny, if set, has the commands that the shell tool refuses.
 	Deny *policy.DenyList
 	// Files lists what search looks through, as slash paths relative to Root.

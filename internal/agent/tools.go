@@ -65,7 +65,9 @@ func define[In input](name string, e effect, description string) tool {
 }
 
 func (a *Agent) tools() []tool {
-	return slices.DeleteFunc(slices.Clone(allTools()), func(t tool) bool { return a.ReadOnly && t.effect == writesFiles })
+	return slices.DeleteFunc(slices.Clone(allTools()), func(t tool) bool {
+		return a.ReadOnly && t.effect == writesFiles || len(a.Tools) > 0 && !slices.Contains(a.Tools, t.Name)
+	})
 }
 
 func (a *Agent) definitions() []llm.Tool {

@@ -73,8 +73,8 @@ func (c *checkup) warn() {
 // unknownAgents warns of verifier agents other than the plugin's name for the built-in one.
 func unknownAgents(definition *workflow.Workflow) (warnings []error) {
 	for _, w := range append(slices.Collect(maps.Values(definition.Children)), definition) {
-		if name := w.Verifier.Agent; name != "" && name != "ralph-check" {
-			warnings = append(warnings, fmt.Errorf("there is no verifier agent %q, so the built-in verifier judges. Put its instructions in system_prompt", name))
+		if name := w.Verifier.Agent; name != "" && name != "ralph-check" && definition.Agents[name].Instructions == "" {
+			warnings = append(warnings, fmt.Errorf("there is no verifier agent %q, so the built-in verifier judges. Add .ralph-flow/agents/%[1]s.md, or name one of: ralphflow agents list", name))
 		}
 	}
 	return warnings
@@ -104,6 +104,7 @@ func (a *app) doctor(ctx context.Context, names []string, online bool) error {
 		for _, source := range sources {
 			names = append(names, source.Name)
 		}
+		c.agents(project)
 	}
 	for _, name := range names {
 		_, definition, err := loadWorkflow(project, name)
@@ -131,6 +132,25 @@ func (a *app) doctor(ctx context.Context, names []string, online bool) error {
 		return exitCode(exitError)
 	}
 	return nil
+}
+
+// agents checks every file, whether or not a workflow names it.
+func (c *checkup) agents(project *driver.Project) {
+	sources, err := project.Library().ListAgents()
+	if err != nil {
+		c.fail("agents", err)
+	}
+	var sound []string
+	for _, source := range sources {
+		if _, err := project.Library().LoadAgent(shorten(source)); err != nil {
+			c.fail("agent "+source.Name, err)
+		} else {
+			sound = append(sound, source.Name)
+		}
+	}
+	if len(sound) > 0 {
+		c.ok("agents: %s", strings.Join(sound, ", "))
+	}
 }
 
 // setup says what is there. What is missing matters only to workflows that need it.

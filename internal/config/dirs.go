@@ -26,6 +26,15 @@ func xdgDir(getenv func(string) string, variable, underHome string) string {
 	return ""
 }
 
+// AgentDirs returns the folders that are searched for an agent, in order.
+func AgentDirs(projectRoot string, getenv func(string) string) []string {
+	dirs := []string{filepath.Join(projectRoot, projectDir, "agents")}
+	if user := UserDir(getenv); user != "" {
+		dirs = append(dirs, filepath.Join(user, "agents"))
+	}
+	return dirs
+}
+
 // WorkflowDirs returns the folders that are searched for a workflow, in order.
 func WorkflowDirs(projectRoot string, getenv func(string) string) []string {
 	dirs := []string{

@@ -78,9 +78,9 @@ func newProject(repo *checkpoint.Repo, env Env) *Project {
 	}
 }
 
-// Library is where the project's workflows are looked up.
+// Library is where the project's workflows and agents are looked up.
 func (p *Project) Library() workflow.Library {
-	return workflow.Library{Dirs: config.WorkflowDirs(p.origin, p.env.Get)}
+	return workflow.Library{Dirs: config.WorkflowDirs(p.origin, p.env.Get), AgentDirs: config.AgentDirs(p.origin, p.env.Get)}
 }
 
 // home is a run's private folder.

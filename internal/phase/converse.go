@@ -50,7 +50,7 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 	}
 	shell.Confine(sandbox)
 	worker, err := j.RunnerNamed(j.Runner)
-	if err != nil {
+	if err = errors.Join(err, j.noteUnrestricted(s.transcript)); err != nil {
 		return agent.Reply{}, err
 	}
 
@@ -60,7 +60,7 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 	clock := startWorkClock(s.timeout, func() { stop(client.blame(s.timeout)) })
 	defer clock.stop()
 	conversation, err := worker.Open(working, runner.Task{
-		Transcript: j.transcriptOf(s.transcript), Instructions: s.instructions, Guidance: j.state.Start.Guidance, Opening: s.opening,
+		Transcript: j.transcriptOf(s.transcript), Instructions: s.instructions, Tools: j.agentFile().Tools, Guidance: j.state.Start.Guidance, Opening: s.opening,
 		Model: j.Model, Route: j.route(), Client: client, Answered: slices.Contains(j.state.Answered, j.modelName()), OutageWait: j.OutageWait,
 		Root: j.Repo.Root, Dir: j.workDir(), ReadOnly: s.readOnly, Shell: shell, Sandbox: sandbox, Deny: j.Deny,
 		Files: j.Checkpoints.Files, Redact: j.Redact, OnSilence: client.setSilent,

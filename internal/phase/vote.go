@@ -51,7 +51,7 @@ func (j *job) askVerifier(ctx context.Context, again bool) (engine.Verdict, erro
 	if err != nil {
 		return engine.Verdict{}, err
 	}
-	instructions := cmp.Or(strings.TrimSpace(j.Voter.SystemPrompt), verifierRole) + "\n\n" + verifierProtocol
+	instructions := j.instruct(cmp.Or(strings.TrimSpace(j.Voter.SystemPrompt), verifierRole), verifierProtocol)
 	timeout := cmp.Or(time.Duration(j.Voter.TimeoutMS)*time.Millisecond, defaultVerifierTimeout)
 	var grounds string
 	var closing tag

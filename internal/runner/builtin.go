@@ -17,7 +17,7 @@ func (Builtin) Open(_ context.Context, t Task) (Conversation, error) {
 		return nil, err
 	}
 	worker := &agent.Agent{
-		Client: t.Client, Model: t.Model, Instructions: t.GuidedInstructions(), Root: t.Root, Dir: t.Dir, ReadOnly: t.ReadOnly,
+		Client: t.Client, Model: t.Model, Instructions: t.GuidedInstructions(), Root: t.Root, Dir: t.Dir, ReadOnly: t.ReadOnly, Tools: t.Tools,
 		Shell: t.Shell, Deny: t.Deny, Files: t.Files, Redact: t.Redact, OutageWait: t.OutageWait, Answered: t.Answered,
 		Notes: t.Notes, OnActivity: t.OnActivity,
 		OnReply: func(r *llm.Response) error { return t.OnUsage(callOf(r.Model, r.Usage)) },

@@ -27,10 +27,13 @@ func launchClaude(t *turn) (args, env []string) {
 	args = []string{"claude", "-p", "--output-format", "stream-json", "--verbose"}
 	if t.task.ReadOnly {
 		// The agent that is being judged could have written the project's settings, hooks and CLAUDE.md.
-		args = append(args, "--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob,Bash", "--setting-sources", "user", "--strict-mcp-config")
+		args = append(args, "--permission-mode", "dontAsk", "--tools", claudeTools(t.task), "--setting-sources", "user", "--strict-mcp-config")
 		env = []string{"CLAUDE_CODE_SAFE_MODE=1", "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"}
 	} else {
 		args = append(args, "--permission-mode", "acceptEdits")
+		if len(t.task.Tools) > 0 {
+			args = append(args, "--tools", claudeTools(t.task), "--strict-mcp-config")
+		}
 	}
 	if t.task.Dir != t.task.Root {
 		args = append(args, "--add-dir", t.task.Root)

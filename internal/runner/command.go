@@ -2,6 +2,7 @@ package runner
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/proc"
@@ -13,7 +14,7 @@ const exitTempFail = 75
 
 // launchCommand runs a command of the user's, which has no memory of earlier prompts.
 func launchCommand(t *turn) (args, env []string) {
-	env = []string{"RALPHFLOW_MODEL=" + t.modelName()}
+	env = []string{"RALPHFLOW_MODEL=" + t.modelName(), "RALPHFLOW_TOOLS=" + strings.Join(t.task.Offered(), ",")}
 	if b := t.bridge; b != nil {
 		env = append(env, "OPENAI_BASE_URL="+b.url+"/v1", "OPENAI_API_KEY="+b.token, "ANTHROPIC_BASE_URL="+b.url, "ANTHROPIC_API_KEY="+b.token)
 	}

@@ -66,6 +66,9 @@ func launchOpenCode(t *turn) (args, env []string) {
 		permission["edit"], permission["task"] = "deny", "deny"
 		env = append(env, "OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_DISABLE_EXTERNAL_SKILLS=1")
 	}
+	for _, name := range openCodeDenials(t.task) {
+		permission[name] = "deny"
+	}
 	model := t.modelName()
 	if t.bridge != nil {
 		const name = "ralphflow-run"

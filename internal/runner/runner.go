@@ -54,6 +54,8 @@ type Task struct {
 	Root, Dir string
 	// ReadOnly is set for a verifier.
 	ReadOnly bool
+	// Tools, unless it is empty, has the only ones to offer, by the built-in agent's names. It adds none to a verifier's.
+	Tools []string
 	// Shell owns every process of the task. Sandbox is what confines it, if anything.
 	Shell   *proc.Scope
 	Sandbox *proc.Sandbox

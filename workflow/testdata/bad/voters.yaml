@@ -8,4 +8,4 @@ steps:
     check_voting:
       - true
       - {model: cheap}
-      - {check: Safe, agent: auditor, timeout_ms: -1}
+      - {check: Safe, agent: auto, timeout_ms: -1}

@@ -1,0 +1,11 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestAgents(t *testing.T) { testscript.Run(t, params("testdata/agents")) }
