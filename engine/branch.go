@@ -158,7 +158,7 @@ func (s State) fork(index int, folder string) Thread {
 	s.updateStep(func(own *StepState) {
 		*own = StepState{RequireMet: own.RequireMet, Requests: a.Requests}
 		// Work that an earlier attempt left here unpassed is judged with the first branch.
-		if index == 0 && !branch.Unready {
+		if index == a.Fan.Kept && !branch.Unready {
 			own.Base = a.Base
 		}
 	})

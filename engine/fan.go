@@ -18,6 +18,8 @@ type Fan struct {
 	// Items has one entry for each branch, and Started is how many of them have begun.
 	Items   []Item
 	Started int
+	// Kept is how many of them an earlier attempt merged. Those come first.
+	Kept int
 	// Live are the branches that have begun and are not merged. One that has
 	// paused or failed keeps its place, so a fault that they all share stops the run early.
 	Live []Thread
@@ -72,24 +74,43 @@ func (s *State) listed(e Event) {
 	}
 }
 
-// spread leaves out the branches that an attempt which failed had already merged.
 func (s *State) spread(items []Item) {
-	step, merged := s.Steps[s.Attempt.Step], map[string]int{}
-	if s.Step().ForEach.File() == "" {
-		for _, name := range step.Merged {
-			merged[name]++
-		}
+	step := s.Steps[s.Attempt.Step]
+	fan := &Fan{Repeated: step.Workers != nil || s.Branch.Repeated}
+	if step.Partial {
+		items = fan.keepMerged(step.Workers, items, s.Step().ForEach.File() != "")
 	}
-	items = slices.DeleteFunc(slices.Clone(items), func(item Item) bool {
-		merged[item.Name]--
-		return merged[item.Name] >= 0
-	})
-	fan := &Fan{Items: items, Repeated: step.Workers != nil || s.Branch.Repeated}
+	fan.Items = slices.Concat(fan.Items, items)
 	if s.Step().ForEach != nil && !fan.Repeated {
 		s.Listed += len(items)
 	}
 	s.Attempt.Fan, s.Attempt.Guard = fan, s.Tree
 	s.settle()
+}
+
+// keepMerged takes over the branches that an attempt which failed had merged, and returns
+// the items that are left to do. One that was ticked off, and is open again, is among those.
+func (f *Fan) keepMerged(before *Progress, items []Item, ticked bool) []Item {
+	listed, kept := map[string]int{}, map[string]int{}
+	key := func(item Item) string { return fmt.Sprint(item.Twins, " ", item.Name) }
+	for _, item := range items {
+		listed[key(item)]++
+	}
+	for i, item := range before.Items {
+		if open := listed[key(item)] > kept[key(item)]; !before.Statuses[i].Merged() || open == ticked {
+			continue
+		}
+		if before.Statuses[i] == BranchUnverified {
+			f.Unverified = append(f.Unverified, len(f.Items))
+		}
+		f.Items = append(f.Items, item)
+		kept[key(item)]++
+	}
+	f.Started, f.Kept = len(f.Items), len(f.Items)
+	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool {
+		kept[key(item)]--
+		return kept[key(item)] >= 0
+	})
 }
 
 // fanned reports whether the present attempt's work is with its branches.
@@ -151,7 +172,6 @@ func (s *State) settle() {
 	switch {
 	case len(fan.Live) == 0 && fan.Started == len(fan.Items):
 		s.closeFan()
-		s.updateStep(func(step *StepState) { step.Merged = nil })
 		s.submit()
 	case s.quiet() && !slices.ContainsFunc(fan.Live, Thread.paused):
 		s.failFan()
@@ -160,9 +180,8 @@ func (s *State) settle() {
 
 // closeFan keeps with the step what status shows of its branches.
 func (s *State) closeFan() {
-	workers := s.workers(true)
-	s.updateStep(func(step *StepState) { step.Workers = workers })
-	fan := s.changeFan()
+	workers, fan := s.workers(true), s.changeFan()
+	s.updateStep(func(step *StepState) { step.Workers, step.Partial = workers, len(fan.Live) > 0 })
 	fan.Live, fan.Uncommitted = nil, false
 	s.Attempt.Stale = false
 	if s.Step().Race == 0 {
@@ -172,22 +191,11 @@ func (s *State) closeFan() {
 
 // failFan makes the branches that reached their limit one failure of the step.
 func (s *State) failFan() {
-	fan := s.Attempt.Fan
 	var reasons []string
-	failed := map[int]bool{}
-	for _, t := range fan.Live {
+	for _, t := range s.Attempt.Fan.Live {
 		failure := t.Attempt.Then.Feedback
-		failed[t.Branch.Index] = true
 		reasons = append(reasons, fmt.Sprintf("%s reached its limit of failures (%d).\n\n%s", t.Branch.Name, failure.Count, failure.Reason))
 	}
-	s.updateStep(func(step *StepState) {
-		step.Merged = slices.Clip(step.Merged)
-		for i, item := range fan.Items[:fan.Started] {
-			if !failed[i] {
-				step.Merged = append(step.Merged, item.Name)
-			}
-		}
-	})
 	s.closeFan()
 	const mostShown = 3
 	s.judge(Failed, strings.Join(reasons[:min(len(reasons), mostShown)], "\n\n"))

@@ -54,7 +54,7 @@ func (s *State) moveOnto(onto string, e Event) {
 		s.Attempt.Stale = true
 		s.recheckIfStale("")
 	} else {
-		s.updateSteps(func(_ string, step *StepState) { step.Merged = nil })
+		s.updateSteps(func(_ string, step *StepState) { step.Partial = false })
 		s.redo(Verdict{Conflicted, e.Reason})
 	}
 }

@@ -22,6 +22,9 @@ const (
 	BranchFailed BranchStatus = "failed"
 )
 
+// Merged reports whether the branch's work has been taken in.
+func (b BranchStatus) Merged() bool { return b == BranchVerified || b == BranchUnverified }
+
 // Progress is the status of each branch of a step's latest attempt.
 type Progress struct {
 	Attempt  int

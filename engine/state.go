@@ -141,8 +141,8 @@ type StepState struct {
 	Outputs workflow.Values
 	// Workers is how its branches last ended.
 	Workers *Progress
-	// Merged names the branches that attempts which failed had finished.
-	Merged []string
+	// Partial says that some of those failed, so that the next attempt takes over what was merged.
+	Partial bool
 }
 
 // Entry is a place that a run can be rewound to.

@@ -39,7 +39,7 @@ func (j *job) itemsOf(list *workflow.List) (items []engine.Item, err error) {
 	if file := list.File(); file != "" {
 		text, _, err := j.readText(file)
 		if err == nil {
-			items, err = formatOf(list).Open([]byte(j.Redact(string(text))))
+			items, err = formatOf(list).Open([]byte(j.Redact(string(text))), j.owedItems()...)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
@@ -63,6 +63,19 @@ func (j *job) itemsOf(list *workflow.List) (items []engine.Item, err error) {
 		}
 	}
 	return items, nil
+}
+
+// owedItems are those that the step's last attempt left undone. Other steps
+// have been free to edit the file since, and their ticks prove nothing.
+func (j *job) owedItems() (owed []engine.Item) {
+	if step := j.state.Steps[j.Attempt.Step]; step.Partial {
+		for i, item := range step.Workers.Items {
+			if !step.Workers.Statuses[i].Merged() {
+				owed = append(owed, item)
+			}
+		}
+	}
+	return owed
 }
 
 func formatOf(list *workflow.List) tasklist.Format {

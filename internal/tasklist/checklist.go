@@ -13,20 +13,25 @@ import (
 
 var box = regexp.MustCompile(`^\[([ xX])\][ \t]+(\S.*)`)
 
-// Checklist has an entry for each box that is not under another. What is under
-// it is its detail, and the boxes there are ticked with it.
+// Checklist has an entry for each box. What is under an open one is its detail: the
+// boxes there are no work of their own, and are ticked with it.
 var Checklist Format = func(source []byte) (entries []entry, err error) {
+	whole := string(source)
+	covered := 0 // Where the last open box's detail ends.
 	err = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		line, match := boxOf(node, source)
 		if !entering || match == nil {
 			return ast.WalkContinue, nil
 		}
-		e := entry{done: string(match[1]) != " "}
-		e.Name = strings.TrimSpace(string(match[2]))
+		e := entry{done: string(match[1]) != " " || line.Start < covered}
+		// The log is JSON, and must give back the very name that is in the file.
+		e.Name = strings.ToValidUTF8(strings.TrimSpace(string(match[2])), "\uFFFD")
 		end := gather(node, source, &e)
-		e.Detail = strings.Trim(strings.ReplaceAll(string(source[line.Stop:max(end, line.Stop)]), "\r\n", "\n"), "\n")
-		entries = append(entries, e)
-		return ast.WalkSkipChildren, nil
+		e.Detail = strings.Trim(strings.ReplaceAll(whole[line.Stop:max(end, line.Stop)], "\r\n", "\n"), "\n")
+		if entries = append(entries, e); !e.done {
+			covered = end
+		}
+		return ast.WalkContinue, nil
 	})
 	if len(entries) == 0 {
 		err = errors.New("it has no boxes. Write each task as a line like `- [ ] Port the parser`")

@@ -1,6 +1,7 @@
 package tasklist
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,10 +14,9 @@ import (
 const prdHint = `Write it as {"userStories": [{"id": "US-1", "title": "…", "passes": false}]}`
 
 type story struct {
-	ID                        any
+	ID, Priority              any
 	Title, Description, Notes string
 	AcceptanceCriteria        []string
-	Priority                  *float64
 	Passes                    bool
 }
 
@@ -47,7 +47,9 @@ func readStory(value hujson.Value) (entry, error) {
 	var s story
 	plain := value.Clone()
 	plain.Standardize()
-	if err := json.Unmarshal(plain.Pack(), &s); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(plain.Pack()))
+	decoder.UseNumber() // An id of 1000000 is not 1e+06.
+	if err := decoder.Decode(&s); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 			return entry{}, fmt.Errorf("cannot have a JSON %s in %s", wrong.Value, strings.ToLower(wrong.Field[:1])+wrong.Field[1:])
 		}
@@ -61,7 +63,11 @@ func readStory(value hujson.Value) (entry, error) {
 		return e, errors.New("has neither an id nor a title")
 	}
 	if s.Priority != nil {
-		e.priority = *s.Priority
+		priority, err := json.Number(fmt.Sprint(s.Priority)).Float64()
+		if err != nil || math.IsNaN(priority) {
+			return e, fmt.Errorf("has the priority %q, which is not a number", fmt.Sprint(s.Priority))
+		}
+		e.priority = priority
 	}
 	e.Detail = s.detail()
 	e.ticks = []edit{{value.StartOffset + 1, value.StartOffset + 1, `"passes": true, `}}

@@ -39,13 +39,21 @@ func (f Format) entries(text []byte) ([]entry, error) {
 	return entries, err
 }
 
+// identity is what stays the same of an item when its detail is edited.
+func identity(item engine.Item) engine.Item { return engine.Item{Name: item.Name, Twins: item.Twins} }
+
 // Open returns the items that are still to do, in the order to do them.
-func (f Format) Open(text []byte) ([]engine.Item, error) {
+// Those that are owed are among them even if the file has them as done.
+func (f Format) Open(text []byte, owed ...engine.Item) ([]engine.Item, error) {
+	undone := map[engine.Item]bool{}
+	for _, item := range owed {
+		undone[identity(item)] = true
+	}
 	entries, err := f.entries(text)
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.priority, b.priority) })
 	var items []engine.Item
 	for _, e := range entries {
-		if !e.done {
+		if !e.done || undone[identity(e.Item)] {
 			items = append(items, e.Item)
 		}
 	}
@@ -55,7 +63,7 @@ func (f Format) Open(text []byte) ([]engine.Item, error) {
 // Tick returns text with an item marked done.
 func (f Format) Tick(text []byte, item engine.Item) ([]byte, error) {
 	entries, err := f.entries(text)
-	i := slices.IndexFunc(entries, func(e entry) bool { return e.Name == item.Name && e.Twins == item.Twins })
+	i := slices.IndexFunc(entries, func(e entry) bool { return identity(e.Item) == identity(item) })
 	if i < 0 {
 		return nil, cmp.Or(err, ErrGone)
 	}

@@ -33,6 +33,34 @@ func TestAChecklistsOpenBoxesAreItsItems(t *testing.T) {
 	}
 }
 
+func TestAnOpenBoxUnderATickedOneIsAnItem(t *testing.T) {
+	text := []byte("- [x] a\n  - [ ] tests\n- [ ] b\n  - [ ] tests\n- [ ] tests\n- [ ] caf\xe9\n")
+	want := []engine.Item{{Name: "tests"}, {Name: "b", Detail: "  - [ ] tests"}, {Name: "tests", Twins: 2}, {Name: "caf\uFFFD"}}
+	for i, item := range want {
+		got, err := Checklist.Open(text)
+		if err != nil || !reflect.DeepEqual(got, want[i:]) {
+			t.Fatalf("%q: got %+v, %v", text, got, err)
+		}
+		if text, err = Checklist.Tick(text, item); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestAnItemThatIsOwedIsOpenWhoeverTickedIt(t *testing.T) {
+	got, err := Checklist.Open([]byte("- [x] a\n- [x] b\n- [ ] c\n"), engine.Item{Name: "b", Detail: "old"}, engine.Item{Name: "removed"})
+	if want := []engine.Item{{Name: "b"}, {Name: "c"}}; err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestAStorysNumbersReadAsWritten(t *testing.T) {
+	got, err := PRD.Open([]byte(`{"userStories": [{"id": 1.10, "priority": "10"}, {"id": 10000000, "priority": 9}]}`))
+	if want := []engine.Item{{Name: "10000000"}, {Name: "1.10"}}; err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 const prd = `{ "project": "x", // a comment
   "userStories": [
     {"id": "US-1", "title": "Later", "priority": 2,
@@ -60,6 +88,7 @@ func TestAFileThatListsNothingIsExplained(t *testing.T) {
 	for text, want := range map[string]string{
 		`{`: "not JSON", `[]`: "no userStories", `{"userStories": {}}`: "no userStories", `{"userStories": [1]}`: "story 1 is not an object",
 		`{"userStories": [null]}`: "neither an id nor a title", `{"userStories": [{"id": 1, "passes": "no"}]}`: "JSON string in passes",
+		`{"userStories": [{"id": 1, "priority": "high"}]}`: `priority "high", which is not a number`,
 	} {
 		if _, err := PRD.Open([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
