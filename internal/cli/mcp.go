@@ -64,10 +64,10 @@ func (m mcpCommands) Project(ctx context.Context) (*driver.Project, error) {
 	return m.app.project(ctx)
 }
 
-func (m mcpCommands) Start(ctx context.Context, workflow string, order driver.Order) (string, error) {
+func (m mcpCommands) Start(ctx context.Context, order driver.Order) (string, error) {
 	project, err := m.app.project(ctx)
-	if err == nil {
-		order.Name, order.Definition, err = loadWorkflow(project, workflow)
+	if err == nil && order.Definition == nil {
+		order.Name, order.Definition, err = loadWorkflow(project, order.Name)
 	}
 	if err != nil {
 		return "", err

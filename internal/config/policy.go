@@ -19,6 +19,7 @@ const (
 var Tools = []string{
 	"ralphflow_start", "ralphflow_status", "ralphflow_continue", "ralphflow_cancel", "ralphflow_list",
 	"ralphflow_doctor", "ralphflow_steer", "ralphflow_reset", "ralphflow_rewind",
+	"swarm_run",
 }
 
 // Policy is what agents may run, and which MCP tools they may call.
@@ -76,7 +77,10 @@ func (p *Policy) refuse(key string, tools []string) {
 // readTools takes a name with or without its prefix.
 func readTools(v yamlfile.Value) (tools []string) {
 	for _, item := range v.Items() {
-		tool := "ralphflow_" + strings.TrimPrefix(item.Word(), "ralphflow_")
+		tool := item.Word()
+		if !slices.Contains(Tools, tool) {
+			tool = "ralphflow_" + strings.TrimPrefix(tool, "ralphflow_")
+		}
 		if !slices.Contains(Tools, tool) {
 			item.FailUnknown("there is no tool "+yamlfile.Quote(item.Word()), tool, "the tools are", Tools)
 		}

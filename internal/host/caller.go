@@ -35,9 +35,12 @@ type Caller struct {
 	Desk desk.Desk
 }
 
-// ActionOf returns "start" for ralphflow_start under any host's prefix, and "" for a tool that changes no run.
+// ActionOf returns "start" for ralphflow_start or swarm_run under any host's prefix, and "" for a tool that changes no run.
 func ActionOf(tool string) string {
 	const prefix = "ralphflow_"
+	if tool == "swarm_run" || strings.Contains(tool, prefix) && strings.HasSuffix(tool, "_swarm_run") {
+		return "start"
+	}
 	if at := strings.LastIndex(tool, prefix); at >= 0 && slices.Contains(actions, tool[at+len(prefix):]) {
 		return tool[at+len(prefix):]
 	}

@@ -18,7 +18,7 @@ func (s *Server) admitCaller(ctx context.Context, c *call) error {
 	fields := fieldsOf(c.arguments)
 	reject, _ := fields["reject"].(string)
 	c.request.Rejects = strings.TrimSpace(reject) != ""
-	elsewhere := fields["worktree"] == true
+	elsewhere := fields["worktree"] == true || c.tool == "swarm_run"
 	if c.request.Action != "start" {
 		prefix, _ := fields["run"].(string)
 		// A call that names no run is for the tool to explain.

@@ -28,9 +28,9 @@ type startInput struct {
 }
 
 func (in startInput) perform(ctx context.Context, s *Server, c *call) error {
-	order := driver.Order{Task: in.Task, Vars: in.Vars, Worktree: in.Worktree, Choices: c.choices}
+	order := driver.Order{Name: in.Workflow, Task: in.Task, Vars: in.Vars, Worktree: in.Worktree, Choices: c.choices}
 	order.Model, order.Runner = cmp.Or(order.Model, in.Model), cmp.Or(order.Runner, in.Runner)
-	run, err := s.Commands.Start(ctx, in.Workflow, order)
+	run, err := s.Commands.Start(ctx, order)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,11 +64,17 @@ func (s *Server) gate(ctx context.Context, t tool, req *sdk.CallToolRequest) *sd
 	return c.result(err, redact, policy.MaxResultBytes())
 }
 
+// commandFor names the command that does what a tool does.
+func commandFor(tool string) string {
+	others := map[string]string{"swarm_run": "start", "memory_search": "memory search", "memory_store": "memory add", "agents_route": "agents route"}
+	return cmp.Or(others[tool], strings.TrimPrefix(tool, "ralphflow_"))
+}
+
 // admit decides whether a call may be made. What it sets in c.choices wins over the arguments.
 func (s *Server) admit(ctx context.Context, c *call, policy config.Policy) error {
 	if setting := policy.RefusedBy(c.tool); setting != "" {
 		return fmt.Errorf("%s in the config refuses %s. Do not work around this: tell the user, who can run `ralphflow %s`",
-			setting, c.tool, strings.TrimPrefix(c.tool, toolPrefix))
+			setting, c.tool, commandFor(c.tool))
 	}
 	return s.admitCaller(ctx, c)
 }

@@ -21,8 +21,8 @@ const instructions = "ralphflow runs workflows whose every step is checked indep
 // its advice on what to type. A run is named by a prefix, which may be empty, and returned by its id.
 type Commands interface {
 	Project(ctx context.Context) (*driver.Project, error)
-	// Start and Continue return once the run goes on in a process of its own.
-	Start(ctx context.Context, workflow string, order driver.Order) (string, error)
+	// Start and Continue return once the run goes on in a process of its own. An order without a Definition is for the workflow that it names.
+	Start(ctx context.Context, order driver.Order) (string, error)
 	Continue(ctx context.Context, run string, answer driver.Answer) (string, error)
 	Send(ctx context.Context, out io.Writer, run string, command driver.Command) (string, error)
 	Find(ctx context.Context, run string) (*driver.Project, engine.State, error)

@@ -14,8 +14,6 @@ import (
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
-const toolPrefix = "ralphflow_"
-
 // input is the arguments of one tool. Its fields are the tool's schema.
 type input interface {
 	// perform leaves the result in c. An error is a result too, and should say what to do.
@@ -30,18 +28,20 @@ type tool struct {
 func tools() []tool {
 	looks, adds := &sdk.ToolAnnotations{ReadOnlyHint: true}, &sdk.ToolAnnotations{DestructiveHint: new(false)}
 	return []tool{
-		define[startInput]("start", nil,
+		define[startInput]("ralphflow_start", nil,
 			"Start a workflow on a task in this project. Returns at once; the run goes on without you and edits the project's files."),
-		define[statusInput]("status", looks,
+		define[statusInput]("ralphflow_status", looks,
 			"Where a run is, why, and what comes next. To follow a run, wait with wait_seconds instead of polling."),
-		define[continueInput]("continue", nil,
+		define[continueInput]("ralphflow_continue", nil,
 			"Resume a stopped run. At a gate this approves the step, or rejects it: do either only when the user has said so."),
-		define[cancelInput]("cancel", nil, "Stop a run for good and write its report. Changed files stay."),
-		define[listInput]("list", looks, "List the workflows, and the recent and unfinished runs."),
-		define[doctorInput]("doctor", looks, "Check the config and the workflow files, running and contacting nothing."),
-		define[steerInput]("steer", adds, "Give the run's agent a note without stopping it. Verifiers never see it."),
-		define[resetInput]("reset", adds, "Redo the present step in a fresh context. Files and the fail count are kept."),
-		define[rewindInput]("rewind", nil, "Go back to where an earlier step was entered, undoing the run's edits since."),
+		define[cancelInput]("ralphflow_cancel", nil, "Stop a run for good and write its report. Changed files stay."),
+		define[listInput]("ralphflow_list", looks, "List the workflows, and the recent and unfinished runs."),
+		define[doctorInput]("ralphflow_doctor", looks, "Check the config and the workflow files, running and contacting nothing."),
+		define[steerInput]("ralphflow_steer", adds, "Give the run's agent a note without stopping it. Verifiers never see it."),
+		define[resetInput]("ralphflow_reset", adds, "Redo the present step in a fresh context. Files and the fail count are kept."),
+		define[rewindInput]("ralphflow_rewind", nil, "Go back to where an earlier step was entered, undoing the run's edits since."),
+		define[swarmInput]("swarm_run", nil,
+			"Have agents do several tasks side by side, each in its own git worktree. Only work that passes the project's tests and the check is merged. Returns at once, like ralphflow_start."),
 	}
 }
 
@@ -61,7 +61,7 @@ func define[In input](name string, hints *sdk.ToolAnnotations, description strin
 		schema.Properties = map[string]*jsonschema.Schema{}
 	}
 	return tool{
-		&sdk.Tool{Name: toolPrefix + name, Description: description, InputSchema: schema, Annotations: hints},
+		&sdk.Tool{Name: name, Description: description, InputSchema: schema, Annotations: hints},
 		func(ctx context.Context, s *Server, c *call) error {
 			var in In
 			if err := decode(c.arguments, schema, &in); err != nil {

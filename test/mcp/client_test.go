@@ -99,7 +99,10 @@ type result struct {
 
 func (c *client) call(tool string, arguments any) result {
 	c.t.Helper()
-	got, err := c.CallTool(c.t.Context(), &sdk.CallToolParams{Name: "ralphflow_" + tool, Arguments: arguments})
+	if !strings.Contains(tool, "_") {
+		tool = "ralphflow_" + tool
+	}
+	got, err := c.CallTool(c.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments})
 	if err != nil {
 		c.t.Fatalf("%s: %v", tool, err)
 	}
