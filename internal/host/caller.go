@@ -101,6 +101,8 @@ type Request struct {
 	Rejects bool
 	// Run is the run as it is now. It is the zero State for a start.
 	Run engine.State
+	// Match returns the ids of the runs that a word names.
+	Match func(word string) ([]string, error)
 }
 
 // Permit refuses what only the person may decide, unless they have.
@@ -127,10 +129,12 @@ func (c Caller) Permit(r Request) error {
 		return desk.ErrTaken
 	case approves && strings.Contains(strings.ToLower(typed.Arguments), "reject"):
 		return errors.New("the user asked for changes, and did not approve. Call this again with their reason as reject")
-	case needsOrder && ordered && namesAnother(typed, r.Run):
+	case needsOrder && ordered && r.namesAnother(typed):
 		return errors.New("the user named another run. Call this again with that one as run")
 	case needsOrder && !ordered:
 		return fmt.Errorf("only the user can decide this, by typing %s. Tell them so, and end your turn", slash(c.Host, r.Action))
+	case approves && typed.Queued:
+		return fmt.Errorf("the user may have sent that before the run reached this gate. Tell them where it stands and that %s now approves it, and end your turn", slash(c.Host, "continue"))
 	case seated && !personSpoke:
 		return errors.New("this conversation is working for a run, and the user has not asked for this. If you cannot go on, say that you are blocked")
 	}
@@ -140,12 +144,13 @@ func (c Caller) Permit(r Request) error {
 // answers reports whether words were typed after a run had stopped.
 func answers(typed desk.Typed, run engine.State) bool { return typed.Time.After(run.Driven) }
 
-// namesAnother knows a run's id by the date that it starts with.
-func namesAnother(typed desk.Typed, run engine.State) bool {
+// namesAnother knows a mistyped id too, by the date that it starts with.
+func (r Request) namesAnother(typed desk.Typed) bool {
 	word, _, _ := strings.Cut(typed.Arguments, " ")
+	named, _ := r.Match(word) // The run has been found among them already.
 	date, _, _ := strings.Cut(word, "-")
 	_, err := time.Parse("20060102", date)
-	return err == nil && !strings.HasPrefix(run.Start.Run, word)
+	return (err == nil || len(named) > 0) && !slices.Contains(named, r.Run.Start.Run)
 }
 
 // Obeyed uses up what the person typed, once a request has been carried out.

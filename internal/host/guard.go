@@ -25,10 +25,13 @@ func (f firing) beforeTool(ctx context.Context) (Answer, error) {
 	if f.typesForPerson(call) {
 		return f.deny("Only the user can give that command."), nil
 	}
+	seat, seated := f.desk.Seat()
+	if seated && f.schedulesPrompt() {
+		return f.deny("Nothing was scheduled: the workflow would take that prompt for the user's. Wait with a command instead."), nil
+	}
 	if !call.changesThings() {
 		return Answer{}, nil
 	}
-	seat, seated := f.desk.Seat()
 	if name := personsCommand(call.command, seated); name != "" {
 		return f.deny("`ralphflow %s` is not for an agent to run. The user has %s and its kin, and a terminal.", name, slash(f.Host, "continue")), nil
 	}
@@ -47,7 +50,7 @@ func (f firing) beforeTool(ctx context.Context) (Answer, error) {
 		return f.guard(project, state, call), nil
 	}
 	// What changes during a pause is taken for the person's own edit.
-	if typed, _ := f.desk.Typed(); answers(typed, state) {
+	if typed, _ := f.desk.Typed(); answers(typed, state) && !typed.Queued {
 		return Answer{}, nil
 	}
 	return f.deny("Nothing was done: the run has stopped, and waits for the user. End your turn now."), nil
@@ -62,9 +65,10 @@ func (f firing) typesForPerson(call toolCall) bool {
 		return false
 	}
 	commands, _ := policy.Commands(call.command) // A shell runs little of what cannot be parsed.
-	return f.Tool == "CronCreate" || f.Tool == "ScheduleWakeup" ||
-		slices.ContainsFunc(commands, func(argv []string) bool { return slices.Contains(Names, argv[0]) })
+	return f.schedulesPrompt() || slices.ContainsFunc(commands, func(argv []string) bool { return slices.Contains(Names, argv[0]) })
 }
+
+func (f firing) schedulesPrompt() bool { return f.Tool == "CronCreate" || f.Tool == "ScheduleWakeup" }
 
 // asRunner answers a CLI that a run has started, and that has loaded the project's hooks.
 func (f firing) asRunner(ctx context.Context, run string) (Answer, error) {

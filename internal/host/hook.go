@@ -114,7 +114,12 @@ func (f firing) listen() error {
 	typed := desk.Typed{Time: time.Now()}
 	typed.Command, typed.Arguments = typedCommand(prompt)
 	seat, seated := f.desk.Seat()
-	if seat.Told {
+	if typed.Queued = seat.Told && f.heldBack(seat); typed.Queued {
+		seat.Idle = time.Time{}
+		if err := f.desk.Sit(seat); err != nil {
+			return err
+		}
+	} else if seat.Told {
 		f.desk.Unseat()
 	}
 	if typed.Command == "" && !seated {
@@ -122,6 +127,12 @@ func (f firing) listen() error {
 		return nil
 	}
 	return f.desk.Type(typed)
+}
+
+// heldBack reports whether a prompt may have waited in the host's queue, where no
+// hook sees it. Codex hands it over within the turn, and Claude Code straight after.
+func (f firing) heldBack(seat desk.Seat) bool {
+	return f.Host != "opencode" && (seat.Idle.IsZero() || time.Since(seat.Idle) < time.Second)
 }
 
 // typedCommand recognises /ralphflow-continue, and Codex's $ralphflow-continue.

@@ -30,8 +30,12 @@ func (f firing) stop(ctx context.Context) (Answer, error) {
 		return Answer{}, nil
 	}
 	_, personSpoke := f.desk.Typed()
-	if f.desk.Untype(); !seated || seat.Told {
+	if f.desk.Untype(); !seated {
 		return Answer{}, nil
+	}
+	if seat.Told {
+		seat.Idle = time.Now()
+		return Answer{}, f.desk.Sit(seat)
 	}
 	waiting, err := f.desk.Wait()
 	if err != nil {
@@ -86,9 +90,10 @@ func (f firing) report(ctx context.Context) (Answer, error) {
 		seat.Told = true
 		err = f.desk.Sit(seat)
 	}
-	screen.Line(console.Plain, "%s", f.advice(project, state))
-	text := strings.TrimSpace(status.String())
-	return Answer{Decision: "block", Reason: mark + text + "\n\n" + orders, Message: text}, err
+	advice := f.advice(project, state)
+	screen.Line(console.Plain, "%s", advice)
+	// Hosts show the person the reason too, so the message does not repeat the status.
+	return Answer{Decision: "block", Reason: mark + strings.TrimSpace(status.String()) + "\n\n" + orders, Message: advice}, err
 }
 
 func (f firing) inspect(ctx context.Context, seat desk.Seat) (*driver.Project, engine.State, error) {

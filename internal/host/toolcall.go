@@ -18,7 +18,7 @@ type toolCall struct {
 }
 
 var (
-	shellTools = []string{"bash", "shell", "exec_command", "monitor"}
+	shellTools = []string{"bash", "powershell", "shell", "exec_command", "monitor"}
 	editTools  = []string{"edit", "write", "multiedit", "notebookedit", "apply_patch", "patch"}
 )
 

@@ -15,6 +15,7 @@ func (s *Server) admitCaller(ctx context.Context, c *call) error {
 		return nil
 	}
 	c.caller = host.Identify(s.Env, c.project.Root, c.client, c.request.Action, c.arguments)
+	c.request.Match = c.project.Runs.Match
 	fields := fieldsOf(c.arguments)
 	reject, _ := fields["reject"].(string)
 	c.request.Rejects = strings.TrimSpace(reject) != ""

@@ -158,6 +158,13 @@ func (c *conversation) stop(reply string) string {
 	return c.hook("Stop", object{"last_assistant_message": reply}, "--wait", "1m")
 }
 
+// linger ends the turn that heard of a pause, and takes as long as a person does to answer.
+func (c *conversation) linger() {
+	c.Helper()
+	c.expectNothing(c.stop("It waits for you."))
+	time.Sleep(time.Second)
+}
+
 // shell and edit return why the call is refused, if it is.
 func (c *conversation) shell(command string) string {
 	c.Helper()

@@ -25,7 +25,7 @@ func TestAGateOpensOnlyByTheTypedCommand(t *testing.T) {
 	c.mayNot("continue", object{}, "only the user")
 	p.expect(c.edit("a.txt"), "waits for the user")
 	p.expect(c.shell("cd . && env -u X ralphflow continue"), "not for an agent")
-	p.expectNothing(c.stop("It waits for you."))
+	c.linger()
 
 	for _, words := range []string{"looks fine", "what does /ralphflow-continue do?", "/ralphflow-status", "/ralphflow-continued"} {
 		c.say(words)
@@ -111,6 +111,7 @@ func TestTheHookRefusesDeniedCommandsAndProtectedEdits(t *testing.T) {
 	c, _ := p.begin()
 	p.expect(c.shell("make && npm publish"), "npm publish")
 	p.expect(c.shell("git push --force"), "git push --force")
+	p.expect(c.hook("PreToolUse", object{"tool_name": "PowerShell", "tool_input": object{"command": "npm publish"}}), "npm publish")
 	p.expectNothing(c.shell("ralphflow status; echo ralphflow continue"))
 	p.expectNothing(c.edit("a.txt"))
 	for _, file := range []string{"api/v1.txt", "api/new/v2.txt", "link/v1.txt", ".ralph-flow/config.yaml", ".ralph-flow/runs/x/state.md"} {
@@ -152,6 +153,7 @@ func TestWordsThatTheUserDidNotTypeApproveNothing(t *testing.T) {
 	p.expect(c.hook("PreToolUse", object{"tool_name": "CronCreate", "tool_input": object{"prompt": "/ralphflow-continue"}}), "Only the user")
 	c.hook("UserPromptSubmit", object{"prompt": "$ralphflow-continue", "agent_id": "helper"})
 	c.mayNot("continue", object{}, "only the user")
+	c.linger()
 	c.say("looks fine")
 	for _, command := range []string{"claude -p /ralphflow-continue", "echo '$ralphflow-continue' | codex exec -", "opencode run --command ralphflow-continue"} {
 		p.expect(c.shell(command), "Only the user")
@@ -175,10 +177,49 @@ func TestAnApprovalThatNamesARunIsForThatRunAlone(t *testing.T) {
 	p := newProject(t, gated, "")
 	c, _ := p.begin()
 	c.stop(done)
-	c.say("/ralphflow-continue 19991231-235959-abcd")
-	c.mayNot("continue", object{}, "another run")
-	c.say("/ralphflow-continue " + p.status().Run[:11] + " looks good")
+	c.linger()
+	first := p.status().Run
+	c.say("/ralphflow-start flow")
+	c.must("start", object{"workflow": "flow"})
+	c.stop("Started.")
+	c.stop(done)
+	c.linger()
+	second := p.status().Run
+	for _, name := range []string{"19991231-235959-abcd", first, first[len(first)-4:]} {
+		c.say("/ralphflow-continue " + name)
+		c.mayNot("continue", object{"run": second}, "another run")
+	}
+	p.Run("ralphflow", "cancel", second)
+	c.say("/ralphflow-continue " + first[:11] + " looks good")
 	c.must("continue", object{})
+}
+
+func TestWordsThatWaitedInTheHostsQueueAnswerNoGate(t *testing.T) {
+	p := newProject(t, gated, "")
+	c, _ := p.begin()
+	c.stop(done)
+	for range 2 {
+		c.say("/ralphflow-continue") // within the turn
+		c.mayNot("continue", object{}, "before the run reached this gate")
+		p.expect(c.edit("a.txt"), "waits for the user")
+	}
+	c.linger()
+	c.say("/ralphflow-continue")
+	c.must("continue", object{})
+	c.stop("Approved.")
+	c.stop(done)
+	c.say("/ralphflow-cancel")
+	c.must("cancel", object{})
+}
+
+func TestAWorkingConversationSchedulesNoPrompt(t *testing.T) {
+	p := newProject(t, protected, "")
+	c, _ := p.begin()
+	for _, tool := range []string{"CronCreate", "ScheduleWakeup"} {
+		call := object{"tool_name": tool, "tool_input": object{"prompt": "look at the tests again"}}
+		p.expect(c.hook("PreToolUse", call), "Nothing was scheduled")
+		p.expectNothing(p.open("second").hook("PreToolUse", call))
+	}
 }
 
 func TestWordsFromBeforeAPauseMakeNoEditThePersons(t *testing.T) {

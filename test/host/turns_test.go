@@ -180,6 +180,7 @@ func TestATurnThatTheRunHasEndedCanChangeNothing(t *testing.T) {
 	p.Run("ralphflow", "cancel")
 	p.await("the refusal", func() bool { return strings.Contains(c.shell("touch a.txt"), "has stopped") })
 	p.expect(c.stop(done), "Cancelled")
+	c.linger()
 	c.say("do it by hand")
 	p.expectNothing(c.edit("a.txt"))
 }

@@ -50,6 +50,8 @@ type Seat struct {
 	Root string
 	// Told is set once the conversation has heard that the run has stopped.
 	Told bool
+	// Idle is when the conversation last ended a turn after that, and zero during one.
+	Idle time.Time `json:",omitzero"`
 }
 
 // ErrTaken is the error for a second run in one conversation.
@@ -103,6 +105,8 @@ type Typed struct {
 	// Command is "continue" for /ralphflow-continue, and empty for other words.
 	Command, Arguments string
 	Time               time.Time
+	// Queued is set for words that the host may have held back since before the run stopped.
+	Queued bool
 }
 
 // Typed returns what opened the present turn, if a person did.
