@@ -29,6 +29,10 @@ type Branch struct {
 	Unready bool
 	// Onto is the tree of the thread above that its work builds on.
 	Onto string
+	// Newer is a later tree of the thread above, which its next Checkout is to put its work on top of.
+	Newer string
+	// Conflicts counts the times that its work has clashed with others'.
+	Conflicts int
 	// Rebased is set while work that has passed is checked again on top of others'.
 	Rebased bool
 	// Yields says that reaching its limit fails the step above, in place of pausing the run.
@@ -166,6 +170,13 @@ func (s State) fork(index int, folder string) Thread {
 }
 
 func (s *State) checkedOut(e Event) {
+	if s.Branch.Newer = ""; e.Onto != "" {
+		s.Tree, s.Branch.Onto = e.Tree, e.Onto
+		s.rebase(e.Onto)
+		if s.Attempt.Stage == StageOver {
+			s.updateStep(func(step *StepState) { step.Base = e.Onto })
+		}
+	}
 	if s.Branch.Unready = e.Outcome != Passed; s.Branch.Unready {
 		s.Hold = Hold{Reason: PauseBlocked, Detail: e.Reason}
 	}

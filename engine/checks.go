@@ -109,6 +109,11 @@ func (s *State) reopenVotes() {
 	s.Attempt.Votes = votes
 }
 
+// reliesOnChecks reports whether the attempt's checks have begun, and have not failed.
+func (a Attempt) reliesOnChecks() bool {
+	return a.Stage == StageVerify || a.Stage == StageVote || a.Verdict.Outcome.Passes()
+}
+
 // recheckIfStale starts the checks over, so that nothing passes on the strength
 // of a verdict about other files.
 func (s *State) recheckIfStale(opened Gate) {
@@ -119,7 +124,7 @@ func (s *State) recheckIfStale(opened Gate) {
 	a.Stale = false
 	// Between two steps, a change is the next step's to judge.
 	between := a.Stage == StageOver && a.Then.To != workflow.Done && opened == "" && s.Hold.Gate == ""
-	if between || (a.Stage != StageVerify && a.Stage != StageVote && !a.Verdict.Outcome.Passes()) {
+	if between || !a.reliesOnChecks() {
 		return
 	}
 	s.Hold = Hold{}

@@ -55,8 +55,9 @@ func runnable(top *workflow.Workflow) bool {
 // reset keeps the files, the count and what the step was last told. Branches that have passed are left alone.
 func (s *State) reset() {
 	if s.fanned() {
-		s.inEachBranch((*State).reset)
-		s.dropHold()
+		if s.inEachBranch((*State).reset); s.Hold.Reason != PauseMaxFailures {
+			s.dropHold()
+		}
 		s.settle()
 		return
 	}

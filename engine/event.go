@@ -34,7 +34,7 @@ const (
 	VoteResult    EventType = "vote_result"    // Voter, Model, Runner, Outcome, Reason, Tree
 	Committed     EventType = "committed"      // Commit, Reason
 	ItemsListed   EventType = "items_listed"   // Outcome, Reason, Items, Tree
-	BranchReady   EventType = "branch_ready"   // Outcome, Reason
+	BranchReady   EventType = "branch_ready"   // Outcome, Reason; Tree and Onto if it took in Newer
 	MergeResult   EventType = "merge_result"   // Outcome, Reason, Tree, Onto, Changes
 )
 

@@ -161,7 +161,7 @@ func (s *State) settle() {
 	fan := s.changeFan()
 	queued := map[string]bool{}
 	for _, t := range fan.Live {
-		queued[t.Branch.ID] = t.passed() || (t.Branch.Rebased && !t.paused() && !t.failed())
+		queued[t.Branch.ID] = t.passed() || (t.keepsTurn() && !t.paused() && !t.failed())
 	}
 	fan.Queue = slices.DeleteFunc(fan.Queue, func(id string) bool { return !queued[id] })
 	for _, t := range fan.Live {

@@ -20,6 +20,10 @@ func (s State) dueToMerge() (State, bool) {
 	return s.enter(next), next.passed()
 }
 
+// keepsTurn reports whether the others wait while a branch that was not merged is at work again.
+// After a second conflict they do, or a slow branch would lose to the quick ones for ever.
+func (t Thread) keepsTurn() bool { return t.Branch.Rebased || t.Branch.Conflicts > 1 }
+
 func (s State) firstInQueue() int {
 	fan := s.Attempt.Fan
 	return slices.IndexFunc(fan.Live, func(t Thread) bool { return t.Branch.ID == fan.Queue[0] })
@@ -54,6 +58,7 @@ func (s *State) moveOnto(onto string, e Event) {
 		s.Attempt.Stale = true
 		s.recheckIfStale("")
 	} else {
+		s.Branch.Conflicts++
 		s.updateSteps(func(_ string, step *StepState) { step.Partial = false })
 		s.redo(Verdict{Conflicted, e.Reason})
 	}

@@ -160,6 +160,8 @@ func (s State) decision() (event Event, due bool) {
 		event = s.pause(s.Hold)
 	case s.fanned():
 		return s.fanDecision()
+	case s.Branch.Newer != "":
+		return Event{}, false
 	case a.Stage == StageJudged:
 		event.Type, event.Outcome, event.Reason, event.Tree = CheckResult, a.Verdict.Outcome, a.Verdict.Reason, s.Tree
 	case a.Stage == StageFailed:
@@ -171,6 +173,8 @@ func (s State) decision() (event Event, due bool) {
 		event = Event{Type: SubworkflowEnd, Step: caller.Step, Attempt: caller.ID, Outcome: cmp.Or(a.Then.Feedback.Outcome, Passed)}
 	case ended:
 		event.Type, event.Tree = WorkflowEnd, s.Tree
+	case overBudget.Reason != "" && s.Branch.Unready: // A person may edit the folder of a branch that has paused.
+		return Event{}, false
 	case overBudget.Reason != "":
 		event = s.pause(overBudget)
 	case a.Stage == StageOver:

@@ -116,8 +116,11 @@ func randomEvent(r *rand.Rand, s engine.State) engine.Event {
 		engine.Do: pick(r, engine.DoneDetected, engine.DoneDetected, engine.DoStopped),
 	}[task.ID.Kind])
 	e.Outcome, e.Tree, e.Items = outcome, tree, []engine.Item{{Name: "1"}, {Name: "2"}, {Name: "2"}}[:r.IntN(4)]
+	branch, _ := s.In(task.ID.Branch)
+	if task.ID.Kind == engine.Checkout {
+		e.Onto = pick(r, "", branch.Branch.Newer)
+	}
 	if task.ID.Kind == engine.Merge {
-		branch, _ := s.In(task.ID.Branch)
 		above := parentOf(s, branch)
 		e.Outcome, e.Onto = pick(r, engine.Rebased, engine.Rebased, engine.Conflicted), above.Tree
 		if branch.Branch.Folder == above.Branch.Folder || branch.Branch.Onto == above.Tree {

@@ -42,6 +42,8 @@ type resumption struct {
 	// change to them is then a person's. After a crash it may be an agent's.
 	crashed     bool
 	newCommands bool
+	// above is the tree of the thread above the one being woken.
+	above string
 }
 
 // resume also accepts a running state, which is what a crash leaves behind.
@@ -77,6 +79,7 @@ func (s *State) wake(r resumption) {
 	s.Attempt.Stale = s.Attempt.Stale || r.newCommands
 	if s.fanned() {
 		s.Status, s.Hold, s.Attempt.Stale = Running, Hold{}, false
+		r.above = s.Tree
 		s.inEachBranch(func(branch *State) {
 			if branch.Branch.Apart && r.Trees[branch.Branch.Folder] == "" {
 				branch.Branch.Unready = true // Its folder is gone.
@@ -88,7 +91,8 @@ func (s *State) wake(r resumption) {
 	}
 	var hold Hold
 	if s.paused() {
-		if alike := s.Hold.Reason == r.hold.Reason && s.Hold.Gate == ""; !alike && (s.Branch.ID != r.answered || r.hold.Reason == "") {
+		// A budget is the whole run's, and holds a branch again unless it has been raised.
+		if alike := s.Hold.Gate == "" && (s.Hold.Reason == r.hold.Reason || s.Hold.Reason == PauseBudget); !alike && (s.Branch.ID != r.answered || r.hold.Reason == "") {
 			return
 		}
 		hold, s.Hold = s.Hold, Hold{}
@@ -96,6 +100,11 @@ func (s *State) wake(r resumption) {
 	s.Status = Running
 	s.release(hold, r.Event)
 	s.recheckIfStale(hold.Gate)
+	// What the branch was stuck on may have been put right in the project.
+	stuck := hold.Reason == PauseMaxFailures || hold.Reason == PauseStalled || hold.Reason == PauseBlocked
+	if stuck && s.Branch.Apart && !s.fanned() && !s.Attempt.reliesOnChecks() && r.above != s.Branch.Onto {
+		s.Branch.Newer, s.Branch.Unready = r.above, true
+	}
 }
 
 // adopt forgets the checkpoints that stayed behind: the present tree is the

@@ -111,6 +111,11 @@ func (s *scope) checkCondition(v yamlfile.Value) {
 		if strings.Contains(strings.Join(names, ""), "-") {
 			hint += `; write an id that has a - as steps["my-step"]`
 		}
+		if strings.Contains(v.Word(), "{{") {
+			hint = "write a name without braces, as in steps.triage.kind"
+		} else if strings.Contains(err.Error(), `Operator("=")`) {
+			hint = "compare with =="
+		}
 		v.Fail("the condition cannot be used: "+err.Error(), hint)
 		return
 	}

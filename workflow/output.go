@@ -97,7 +97,13 @@ func (o Output) String() string {
 // Read checks what a DO wrote, and reports every mistake. Members that were not asked for are left out.
 func (o Outputs) Read(data []byte) (Values, error) {
 	var written map[string]any
-	if err := json.Unmarshal(data, &written); err != nil {
+	err := json.Unmarshal(data, &written)
+	switch wrong, isJSON := errors.AsType[*json.UnmarshalTypeError](err); {
+	case isJSON:
+		return nil, fmt.Errorf("it is not one JSON object with these values: it has an unexpected %s", wrong.Value)
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, errors.New("it is empty, and must be one JSON object")
+	case err != nil:
 		return nil, fmt.Errorf("it is not one JSON object: %w", err)
 	}
 	values := Values{}

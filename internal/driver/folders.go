@@ -72,6 +72,17 @@ func (f *folder) usable() bool {
 // checkOut makes a branch's folder hold its tree. A folder is used again, so what worktree_setup installs lasts.
 func (r *Run) checkOut(ctx context.Context, f *folder, branch engine.State, task engine.Task) (engine.Event, error) {
 	e := task.Result(engine.BranchReady)
+	if newer := branch.Branch.Newer; newer != "" {
+		merge, err := r.checkpoints.Merge(ctx, branch.Branch.Onto, branch.Tree, newer)
+		if err != nil {
+			return e, err
+		}
+		// A clash is left for when the work has passed.
+		if len(merge.Clashes) == 0 {
+			e.Onto, e.Tree = newer, merge.Tree
+			branch.Branch.Onto, branch.Tree = newer, merge.Tree
+		}
+	}
 	if e.Outcome = engine.Passed; f.usable() && f.worktree.Registered() {
 		return e, f.worktree.Reset(ctx, branch.Branch.Onto, branch.Tree)
 	}
