@@ -52,7 +52,7 @@ func writeReport(w io.Writer, reader *Reader) error {
 
 func (r *report) add(e engine.Event, s engine.State) {
 	if e.Type == engine.StepStart {
-		r.attempts = append(r.attempts, &attemptReport{step: strings.TrimSpace(e.Step + " " + words.Branch(e.Item)), began: s.Elapsed})
+		r.attempts = append(r.attempts, &attemptReport{step: words.Step(e), began: s.Elapsed})
 	}
 	a := r.attempts[len(r.attempts)-1]
 	if e.Attempt > 0 && e.Attempt < len(r.attempts) {
@@ -140,7 +140,10 @@ func (a *attemptReport) add(e engine.Event, s engine.State) {
 			a.tell(words.Count(len(e.Items), "item")+" to do.", "")
 		}
 	case engine.WorkflowPaused, engine.BranchPaused:
-		a.tell(words.Pause(e.PauseReason, e.Gate), e.Reason)
+		// A run that pauses for a branch only repeats what that has said.
+		if paused, _ := s.In(e.Branch); paused.Focus().Branch.ID == e.Branch {
+			a.tell(words.Pause(e.PauseReason, e.Gate), e.Reason)
+		}
 	case engine.WorkflowCancelled, engine.WorkflowInterrupted:
 		a.tell(fmt.Sprintf("The run was %s.", s.Status), "")
 	default:

@@ -23,7 +23,7 @@ type Story struct {
 // Tell writes what a person would want to know of an event.
 func (s *Story) Tell(e engine.Event, state engine.State) {
 	// The lines of branches that work side by side are mixed, so each says whose it is.
-	step, whose := strings.TrimSpace(e.Step+" "+words.Branch(e.Item)), ""
+	step, whose := words.Step(e), ""
 	if thread, live := state.In(e.Branch); live {
 		if state = thread; thread.Branch.Folder != "" {
 			whose = words.Branch(e.Item)

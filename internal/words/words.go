@@ -105,6 +105,14 @@ func Branch(name string) string {
 	return "[" + clip.Line(name, 40) + "] "
 }
 
+// Step names the step of an event, and its branch unless the step's path does so already.
+func Step(e engine.Event) string {
+	if strings.HasSuffix(e.Step, "/"+e.Item) {
+		return e.Step
+	}
+	return strings.TrimSpace(e.Step + " " + Branch(e.Item))
+}
+
 // Outputs shows a step's values, one on each line.
 func Outputs(values workflow.Values) string {
 	var lines []string

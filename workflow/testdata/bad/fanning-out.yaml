@@ -21,3 +21,4 @@ steps:
     model: cheap
     parallel: [{id: api, do: x, on_pass: done}, {id: port, do: x}]
   - {id: empty, parallel: []}
+  - {id: slips, do: x, on_pass: [{when: 'task = "x"', to: done}, {when: '{{task}} == "x"', to: done}, done]}
