@@ -75,6 +75,9 @@ func (r *report) writeSummary(m *markdown, s engine.State) {
 	if len(r.models) > 0 {
 		m.printf("Models: %s.\n", strings.Join(r.models, ", "))
 	}
+	for _, choice := range s.Start.Routing {
+		m.printf("%s\n", escape(words.AgentChoice(choice)))
+	}
 	if s.Status == engine.Completed {
 		m.printf("To check that this is the tree that passed: %s\n", code("ralphflow verify "+s.Start.Run))
 	}

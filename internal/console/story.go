@@ -33,6 +33,9 @@ func (s *Story) Tell(e engine.Event, state engine.State) {
 	case engine.WorkflowStart:
 		s.Line(Bold, "Run %s: %s", state.Start.Run, headline(state))
 		s.settings(state)
+		for _, choice := range state.Start.Routing {
+			s.Line(Dim, "%s", words.AgentChoice(choice))
+		}
 	case engine.WorkflowResumed, engine.Steer, engine.StepReset, engine.Rewind, engine.Committed:
 		s.Line(Bold, "%s", words.Aside(e))
 		s.Quote(Plain, e.Reason, 8)

@@ -84,7 +84,7 @@ func (s *secrets) scrub(e engine.Event) engine.Event {
 func (s *secrets) refuseKeysIn(e engine.Event) error {
 	data, err := json.Marshal(e)
 	if err == nil && s.redact(string(data)) != string(data) {
-		err = errors.New("a provider's key is in the workflow, a variable or a command, and those are stored with the run. " +
+		err = errors.New("a provider's key is in the workflow, an agent, a variable or a command, and those are stored with the run. " +
 			"Have the command read the key's variable instead, and list that under pass_env in the config")
 	}
 	return err

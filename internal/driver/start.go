@@ -21,11 +21,14 @@ func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	secrets := newSecrets(p.env, setup, p.Root)
+	if err := p.chooseAgents(ctx, setup, secrets, &start); err != nil {
+		return nil, err
+	}
 	settings, problems := setup.Settings(start.Definition, order.Choices)
 	if len(problems) > 0 {
-		return nil, UsageError{errors.Join(problems...)}
+		return nil, UsageError{errors.Join(append(problems, blameRouting(start)...)...)}
 	}
-	secrets := newSecrets(p.env, setup, p.Root)
 	start.Task, start.Guidance = secrets.redact(start.Task), secrets.redact(start.Guidance)
 	event := engine.Event{Type: engine.WorkflowStart, Start: &start, Settings: &settings}
 	if err := errors.Join(secrets.refuseKeysIn(event), p.checkBranch(ctx, start), p.checkBranching(ctx, start.Definition)); err != nil {

@@ -36,14 +36,23 @@ type Sum struct {
 	Unpriced  int     `json:"unpriced_calls"`
 }
 
-func (s *Sum) add(u engine.Usage) {
-	s.Usage = s.Add(u)
+// SumOf is the sum of one usage.
+func SumOf(u engine.Usage) Sum {
 	if u.CostUSD == nil {
-		s.Unpriced += u.Calls
-	} else {
-		s.KnownCost += *u.CostUSD
+		return Sum{Usage: u, Unpriced: u.Calls}
 	}
+	return Sum{Usage: u, KnownCost: *u.CostUSD}
 }
+
+// Plus returns the sum of both.
+func (s Sum) Plus(other Sum) Sum {
+	if other == (Sum{}) {
+		return s
+	}
+	return Sum{s.Add(other.Usage), s.KnownCost + other.KnownCost, s.Unpriced + other.Unpriced}
+}
+
+func (s *Sum) add(u engine.Usage) { *s = s.Plus(SumOf(u)) }
 
 // Group is the calls of one day, model, run or conversation.
 type Group struct {

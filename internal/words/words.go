@@ -113,6 +113,11 @@ func Step(e engine.Event) string {
 	return strings.TrimSpace(e.Step + " " + Branch(e.Item))
 }
 
+// AgentChoice says which agent `agent: auto` chose for a step, and why.
+func AgentChoice(c engine.AgentChoice) string {
+	return Printable(fmt.Sprintf("Agent for %s/%s: %s, by %s: %s.", c.Workflow, c.Step, c.Agent, c.Rung, c.Reason))
+}
+
 // Outputs shows a step's values, one on each line.
 func Outputs(values workflow.Values) string {
 	var lines []string
