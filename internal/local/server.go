@@ -73,10 +73,9 @@ func (m Model) Start(ctx context.Context, scope *proc.Scope, progress func(line 
 // script takes the key from its input, where no list of processes shows it. The
 // user's LLAMA_ARG_ variables apply, except those that would change the model or the address.
 func (m Model) script(port, stdout string) string {
-	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 	return fmt.Sprintf(`unset LLAMA_ARG_MODEL LLAMA_ARG_MODEL_URL LLAMA_ARG_HF_REPO LLAMA_ARG_DOCKER_REPO LLAMA_ARG_API_PREFIX LLAMA_ARG_SSL_KEY_FILE LLAMA_ARG_SSL_CERT_FILE
 read -r LLAMA_API_KEY && export LLAMA_API_KEY && exec %s %s %s --host 127.0.0.1 --port %s --jinja --no-webui --no-slots >%s`,
-		quote(m.program), m.flag, quote(m.source), port, quote(stdout))
+		proc.Quote(m.program), m.flag, proc.Quote(m.source), port, proc.Quote(stdout))
 }
 
 func freePort() (string, error) {

@@ -27,8 +27,8 @@ var builtIns = []builtIn{
 	{"curl | sh", []string{"wget | sh"}, "Use the project's package manager, or save the script and read it first"},
 }
 
-// Defaults names what is denied without being listed.
-func Defaults() []string {
+// defaults names what is denied without being listed.
+func defaults() []string {
 	var names []string
 	for _, b := range builtIns {
 		names = append(names, b.name)
@@ -72,6 +72,14 @@ func New(patterns []string) *DenyList {
 	return d
 }
 
+// Names returns the listed patterns and the defaults that are in force.
+func (d *DenyList) Names() (names []string) {
+	for _, r := range d.rules {
+		names = append(names, strings.Join(strings.Fields(r.name), " "))
+	}
+	return slices.Compact(names)
+}
+
 func switchedOff(text string) (name string, negated bool) {
 	name, negated = strings.CutPrefix(strings.TrimSpace(text), "!")
 	return strings.Join(strings.Fields(name), " "), negated
@@ -84,8 +92,8 @@ func Validate(text string) error {
 		_, err := parsePattern(text)
 		return err
 	}
-	if !slices.Contains(Defaults(), name) {
-		return fmt.Errorf("only a default can be switched off, and those are: %s", strings.Join(Defaults(), ", "))
+	if !slices.Contains(defaults(), name) {
+		return fmt.Errorf("only a default can be switched off, and those are: %s", strings.Join(defaults(), ", "))
 	}
 	return nil
 }

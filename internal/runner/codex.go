@@ -20,7 +20,7 @@ func codex() program {
 		toAllow: "To allow it, change the rule in ~/.codex/rules, or list the folder under writable in ralphflow's config.",
 		folders: func(getenv func(string) string) (state, settings []string) {
 			home := folder(getenv, "CODEX_HOME", ".codex")
-			return []string{home}, eachIn(home, "config.toml AGENTS.md hooks.json rules")
+			return []string{home}, eachIn(home, "config.toml AGENTS.md AGENTS.override.md hooks.json rules")
 		},
 	}
 }

@@ -81,22 +81,11 @@ var spellings = map[string][]string{
 
 // deniedGlobs writes the policy's list as patterns for a whole command. A pipe has no such form.
 func deniedGlobs(listed []string) (globs []string) {
-	var patterns, off []string
-	for _, text := range listed {
-		if name, negated := strings.CutPrefix(strings.TrimSpace(text), "!"); negated {
-			off = append(off, strings.Join(strings.Fields(name), " "))
-		} else {
-			patterns = append(patterns, strings.Join(strings.Fields(text), " "))
-		}
-	}
-	for _, name := range policy.Defaults() {
-		if !slices.Contains(off, name) {
-			patterns = append(append(patterns, name), spellings[name]...)
-		}
-	}
-	for _, pattern := range patterns {
-		if !strings.ContainsAny(pattern, "|(){}") {
-			globs = append(globs, pattern, pattern+" *")
+	for _, name := range policy.New(listed).Names() {
+		for _, pattern := range append([]string{name}, spellings[name]...) {
+			if !strings.ContainsAny(pattern, "|(){}") {
+				globs = append(globs, pattern, pattern+" *")
+			}
 		}
 	}
 	return globs

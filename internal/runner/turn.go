@@ -85,7 +85,7 @@ func (c *conversation) take(ctx context.Context, prompt agent.Prompt) (_ *turn, 
 func (t *turn) command(input string) proc.Command {
 	args, env := t.program.launch(t)
 	for i, arg := range args {
-		args[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		args[i] = proc.Quote(arg)
 	}
 	phase := map[bool]string{false: "do", true: "check"}[t.task.ReadOnly]
 	env = slices.Concat(inherited, []string{"RALPHFLOW_PHASE=" + phase, "PWD=" + t.task.Dir}, env)
