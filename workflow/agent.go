@@ -56,7 +56,7 @@ var (
 // parseAgent reads Markdown with YAML frontmatter. The error is Diagnostics.
 func parseAgent(file string, src []byte) (Agent, error) {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), src) // What does not decode is refused below.
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	mistake := func(offset int, message, hint string) (Agent, error) {
 		return Agent{}, Diagnostics{{File: file, Line: bytes.Count(text[:offset], []byte("\n")) + 1, Column: 1, Message: message, Hint: hint}}
 	}

@@ -25,7 +25,7 @@ func TestAnAgentReadsTheSameHoweverItIsSaved(t *testing.T) {
 		Description: "Writes migrations", Runner: "claude", Model: "opus", Tools: []string{"read_file", "search"},
 		Keywords: []string{"sql", "schema change", "数据库"}, Instructions: "Be careful.\n\n---\nReally.",
 	}
-	for _, src := range []string{dba, string(savedOnWindows([]byte(dba))), "\n" + strings.ReplaceAll(dba, "---\nd", "--- \nd")} {
+	for _, src := range []string{dba, strings.ReplaceAll(dba, "\n", "\r"), string(savedOnWindows([]byte(dba))), "\n" + strings.ReplaceAll(dba, "---\nd", "--- \nd")} {
 		got, err := parseAgent("dba.md", []byte(src))
 		checkEqual(t, err, nil)
 		checkEqual(t, got, want)

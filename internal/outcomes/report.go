@@ -17,8 +17,8 @@ type Tally struct {
 	Unverified int `json:"unverified"`
 }
 
-// Add counts one more.
-func (t *Tally) Add(result Result) {
+// Count adds a job.
+func (t *Tally) Count(result Result) {
 	switch result {
 	case "":
 		return
@@ -93,7 +93,7 @@ type table map[string]Row
 func (t table) add(name string, result Result, effort Effort) {
 	if name != "" {
 		row := t[name]
-		row.Tally.Add(result)
+		row.Count(result)
 		row.Name, row.Effort = name, row.plus(effort)
 		t[name] = row
 	}

@@ -62,7 +62,7 @@ func (r Router) records(jobs []outcomes.Job) map[string]outcomes.Tally {
 	for _, job := range jobs {
 		if _, exists := r.Agents[job.Agent]; exists {
 			record := records[job.Agent]
-			record.Add(job.Result)
+			record.Count(job.Result)
 			records[job.Agent] = record
 		}
 	}
@@ -112,7 +112,7 @@ func cheapestGoodModel(jobs []outcomes.Job) (cheapest *ModelAdvice) {
 			continue
 		}
 		record := records[job.Model]
-		record.Add(job.Result)
+		record.Count(job.Result)
 		records[job.Model] = record
 		if effort := job.Effort(); effort.CostUSD != nil && job.Efforts[job.Model].Calls > 0 {
 			costs[job.Model] = append(costs[job.Model], *effort.CostUSD)

@@ -14,8 +14,9 @@ import (
 	"github.com/ralphflow/ralphflow/internal/terms"
 )
 
-// leastLead is how much closer than the next an agent must be. Less is noise.
-const leastLead = 0.02
+// leastLead is how much closer than the next an agent must be. Tasks that suit no
+// agent in particular gave leads of up to 0.05 with all-MiniLM-L6-v2.
+const leastLead = 0.06
 
 func (r Router) byEmbeddings(ctx context.Context, q Query, candidates []string) (agent, reason string) {
 	if r.Embedder == nil {

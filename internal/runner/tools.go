@@ -50,7 +50,7 @@ func openCodeDenials(t Task) []string {
 	if len(t.Tools) == 0 {
 		return nil
 	}
-	denied, allowed := []string{"task", "webfetch", "websearch"}, []string{}
+	denied, allowed := []string{"task", "skill", "todowrite", "webfetch", "websearch"}, []string{}
 	for _, tool := range toolNames {
 		if denied = append(denied, tool.openCode...); slices.Contains(t.Offered(), tool.ours) {
 			allowed = append(allowed, tool.openCode...)
