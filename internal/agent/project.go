@@ -12,7 +12,7 @@ import (
 )
 
 // offLimits are the folders, at any depth, that file tools never write in.
-var offLimits = []string{".git", ".ralph-flow/runs"}
+var offLimits = []string{".git", ".ralph-flow/runs", ".ralph-flow/memory"}
 
 // location is a path inside the project. All access goes through root, which
 // holds even if a link changes after the path was checked.

@@ -20,6 +20,7 @@ func (r *Run) Drive(ctx context.Context, observer Observer) (engine.State, error
 	r.observer, r.untold = observer, nil
 	ctx, r.interrupt = context.WithCancel(ctx)
 	defer r.interrupt()
+	r.startLearning()
 	err := r.startProviders(ctx)
 	if err == nil {
 		err = r.loop(ctx)
@@ -52,6 +53,7 @@ func (r *Run) loop(ctx context.Context) error {
 		if err = crew.keepOnly(tasks); err != nil {
 			break
 		}
+		r.learn(ctx, len(tasks) > 0 && tasks[0].Event.Type == engine.WorkflowEnd)
 		if r.sweep(state); len(tasks) == 0 {
 			break
 		}

@@ -23,7 +23,7 @@ func (r *Run) work(client llm.Client, state engine.State, task engine.Task) func
 		f.performer = &phase.Performer{
 			Repo: f.repo, Checkpoints: f.checkpoints, Home: r.project.home(r.id), Scratch: f.scratch, Client: client, Branch: r.project.branch(),
 			Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(f.repo), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
-			Record: r.recordProgress, Activity: r.activity, Current: r.state, RunnerNamed: r.runnerNamed, Deny: policy.New(r.setup.Policy.DenyCommands),
+			Recall: r.recall, Record: r.recordProgress, Activity: r.activity, Current: r.state, RunnerNamed: r.runnerNamed, Deny: policy.New(r.setup.Policy.DenyCommands),
 		}
 	}
 	return func(ctx context.Context) (engine.Event, error) { return f.performer.Perform(ctx, thread, task) }

@@ -40,6 +40,8 @@ type Run struct {
 	checkpoints *checkpoint.Store
 	providers   providers
 	folders     map[string]*folder
+	// memory is set while the run is driven, unless it is off.
+	memory *recollection
 	// host and seat are set while a person's conversation works for the run.
 	host *runner.Host
 	seat io.Closer
@@ -120,6 +122,9 @@ func (r *Run) record(event engine.Event) error {
 	defer r.mu.Unlock()
 	event.Offline = r.offline
 	event, err := r.log.Append(r.secrets.scrub(event), time.Now())
+	if err == nil && r.memory != nil {
+		r.memory.learner.See(event, r.log.State())
+	}
 	switch {
 	case err != nil:
 	case r.observer != nil:

@@ -8,6 +8,7 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/memory"
 	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -30,7 +31,7 @@ func (r *Run) sandbox(repo *checkpoint.Repo) *proc.Sandbox {
 	}
 	p := r.project
 	writable, readOnly := repo.Confinement()
-	readOnly = append(readOnly, p.Runs.Copy, config.UserDir(p.env.Get))
+	readOnly = append(readOnly, p.Runs.Copy, filepath.Join(p.origin, memory.Folder), config.UserDir(p.env.Get))
 	for _, file := range checkpoint.ConfigFiles {
 		readOnly = append(readOnly, filepath.Join(p.origin, file))
 	}

@@ -63,6 +63,9 @@ func (j *job) work(ctx context.Context, e engine.Event) (engine.Event, error) {
 	}
 	opening := agent.Prompt{Key: fmt.Sprint(j.Attempt.ID), Text: j.doPrompt(true, earlier)}
 	prompts := []agent.Prompt{{Key: opening.Key, Text: j.doPrompt(j.Attempt.Conversation == j.Attempt.ID, earlier)}}
+	if notes, keys := j.Recall(ctx, j.state); notes != "" {
+		opening.Text, prompts[0].Text, e.Lessons = opening.Text+"\n\n"+notes, prompts[0].Text+"\n\n"+notes, keys
+	}
 	for n := range nudges {
 		prompts = append(prompts, agent.Prompt{Key: fmt.Sprintf("%d nudge %d", j.Attempt.ID, n+1), Text: doNudge})
 	}

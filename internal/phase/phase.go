@@ -48,6 +48,8 @@ type Performer struct {
 	OutageWait time.Duration
 	// Record stores an event of a task that is under way. An error stops the task.
 	Record func(engine.Event) error
+	// Recall returns what a DO is told from memory, and the keys of those notes.
+	Recall func(context.Context, engine.State) (prompt string, keys []string)
 	// Activity reports live progress.
 	Activity func(agent.Activity)
 	// Current returns the run's state as it is now, not as it was when the task began. It is the run's own thread.
