@@ -63,7 +63,7 @@ func (r Repo) CheckOtherCommits(ctx context.Context, run, base, origin, passed s
 	strays := slices.DeleteFunc(touched, func(file string) bool {
 		wasUsers := atStart[file] == atEnd[file] && atStart[file] != committed[file]
 		return head[file] == atEnd[file] && !wasUsers || head[file].submodule() ||
-			!strings.HasPrefix(file, c.prefix) || strings.HasPrefix(file, c.prefix+".ralph-flow/runs/")
+			!strings.HasPrefix(file, c.prefix) || strings.HasPrefix(file, c.prefix+".ralph-flow/runs/") || strings.HasPrefix(file, c.prefix+".ralph-flow/memory/")
 	})
 	if len(strays) == 0 {
 		return nil

@@ -21,7 +21,7 @@ const (
 	// shortlist is how many notes, the nearest by their sketches, are compared in full.
 	shortlist = 150
 	// The least closeness of a note that is recalled, and of one that a search shows.
-	recallCloseness, searchCloseness = 0.25, 0.15
+	recallCloseness, searchCloseness = 0.3, 0.15
 )
 
 // strangers stand for the notes that have nothing to do with a query. Models differ in how alike they find
