@@ -19,8 +19,8 @@ const (
 	Timeout = 5 * time.Second
 	// Batch is the most texts in one request. Some providers take no more.
 	Batch = 10
-	// maxText is in bytes, and keeps most texts within the 512 tokens that small models take.
-	maxText = 800
+	// maxText is in bytes, so that no text is past the 512 tokens that small models take.
+	maxText = 500
 	// rest is how long a provider that failed is left alone.
 	rest = time.Minute
 )

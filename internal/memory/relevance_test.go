@@ -65,7 +65,7 @@ func TestRecallGivesTheLessonsThatBearOnATask(t *testing.T) {
 		}
 	}
 	t.Logf("of %d lessons, %d were recalled by like words and %d by other words; %d recalls were wrong", len(keys), alike, reworded, strays)
-	if alike < len(keys) || strays > 2 || s.Embedder != nil && reworded < len(keys)/2 {
+	if alike < len(keys) || strays > 0 || s.Embedder != nil && reworded < len(keys)/2 {
 		t.Fail()
 	}
 }

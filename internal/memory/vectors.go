@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/internal/embed"
@@ -188,13 +189,13 @@ func (x *index) neighbours(vector []float32) ([]neighbour, error) {
 		return nil, err
 	}
 	slices.SortFunc(all, closestFirst)
-	ids := "0"
+	var ids []string
 	for _, n := range all[:min(len(all), shortlist)] {
-		ids += fmt.Sprint(",", n.id)
+		ids = append(ids, fmt.Sprint(n.id))
 	}
 	var floor float64
 	other := make([]float32, len(vector))
-	err = x.each(`SELECT id, coalesce(key, ''), vector FROM vectors LEFT JOIN notes USING (id) WHERE id < 0 OR id IN (`+ids+`)`,
+	err = x.each(`SELECT id, coalesce(key, ''), vector FROM vectors LEFT JOIN notes USING (id) WHERE id < 0 OR id IN (`+strings.Join(ids, ",")+`)`,
 		nil, []any{&n.id, &n.key, &blob}, func() {
 			if size, _ := binary.Decode(blob, binary.LittleEndian, other); size != len(blob) {
 				return
