@@ -19,7 +19,7 @@ const (
 var Tools = []string{
 	"ralphflow_start", "ralphflow_status", "ralphflow_continue", "ralphflow_cancel", "ralphflow_list",
 	"ralphflow_doctor", "ralphflow_steer", "ralphflow_reset", "ralphflow_rewind",
-	"swarm_run",
+	"swarm_run", "memory_search", "memory_store", "agents_route",
 }
 
 // Policy is what agents may run, and which MCP tools they may call.
@@ -59,7 +59,11 @@ func (p *Policy) apply(v yamlfile.Value) {
 		allowed := readTools(v)
 		p.refuse("allow_tools", slices.DeleteFunc(slices.Clone(Tools), func(tool string) bool { return slices.Contains(allowed, tool) }))
 	}
-	p.refuse("deny_tools", readTools(o.Get("deny_tools")))
+	denied := readTools(o.Get("deny_tools"))
+	if slices.Contains(denied, "ralphflow_start") {
+		denied = append(denied, "swarm_run")
+	}
+	p.refuse("deny_tools", denied)
 	if limit := o.Get("max_result_bytes").Int(0, leastResultBytes, yamlfile.Unbounded); limit > 0 {
 		p.maxResultBytes = min(limit, cmp.Or(p.maxResultBytes, limit))
 	}

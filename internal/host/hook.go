@@ -67,8 +67,8 @@ type firing struct {
 	desk desk.Desk
 }
 
-// Answer returns the zero Answer when there is nothing to say. For a
-// conversation without a run it starts no process and reads no configuration.
+// Answer returns the zero Answer when there is nothing to say. For a conversation
+// without a run it starts no process and reads no configuration, except to advise on a prompt.
 func (h Hook) Answer(ctx context.Context, e Event) (Answer, error) {
 	state := config.StateDir(h.Env.Get)
 	f := firing{h, e, desk.Of(state, h.Host, e.Session)}
@@ -82,7 +82,7 @@ func (h Hook) Answer(ctx context.Context, e Event) (Answer, error) {
 	case "SessionStart":
 		return f.remind(), nil
 	case "UserPromptSubmit":
-		return Answer{}, f.listen()
+		return f.listen(ctx)
 	case "PreToolUse":
 		return f.beforeTool(ctx)
 	case "PostToolUse":
@@ -105,11 +105,11 @@ func (f firing) remind() Answer {
 }
 
 // listen notes what the person typed, where that could come to matter.
-func (f firing) listen() error {
+func (f firing) listen(ctx context.Context) (Answer, error) {
 	prompt := strings.TrimSpace(f.Prompt)
 	// Hosts submit these by themselves.
 	if f.Agent != "" || strings.HasPrefix(prompt, mark) || strings.HasPrefix(prompt, "<task-notification>") {
-		return nil
+		return Answer{}, nil
 	}
 	typed := desk.Typed{Time: time.Now()}
 	typed.Command, typed.Arguments = typedCommand(prompt)
@@ -117,16 +117,16 @@ func (f firing) listen() error {
 	if typed.Queued = seat.Told && f.heldBack(seat); typed.Queued {
 		seat.Idle = time.Time{}
 		if err := f.desk.Sit(seat); err != nil {
-			return err
+			return Answer{}, err
 		}
 	} else if seat.Told {
 		f.desk.Unseat()
 	}
 	if typed.Command == "" && !seated {
 		f.desk.Untype()
-		return nil
+		return f.advise(ctx), nil
 	}
-	return f.desk.Type(typed)
+	return Answer{}, f.desk.Type(typed)
 }
 
 // heldBack reports whether a prompt may have waited in the host's queue, where no

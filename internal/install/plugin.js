@@ -112,7 +112,11 @@ export const Ralphflow = async ({ client, directory }) => {
       const prompt = carrier?.typedCommand ?? ownWords(parts);
       delete carrier?.typedCommand;
       const who = await identify(sessionID);
-      if (prompt && !who.agent_id) await hook("UserPromptSubmit", { ...who, prompt });
+      if (!prompt || who.agent_id) return;
+      const text = (await hook("UserPromptSubmit", { ...who, prompt })).hookSpecificOutput?.additionalContext;
+      const last = parts.at(-1);
+      if (!text || !last) return;
+      parts.push({ id: `${last.id}r`, sessionID, messageID: last.messageID, type: "text", text, synthetic: true });
     },
 
     async "tool.execute.before"({ tool, sessionID }, { args }) {

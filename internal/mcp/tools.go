@@ -42,6 +42,9 @@ func tools() []tool {
 		define[rewindInput]("ralphflow_rewind", nil, "Go back to where an earlier step was entered, undoing the run's edits since."),
 		define[swarmInput]("swarm_run", nil,
 			"Have agents do several tasks side by side, each in its own git worktree. Only work that passes the project's tests and the check is merged. Returns at once, like ralphflow_start."),
+		define[searchInput]("memory_search", looks, "Search the project's notes: lessons from steps that failed and then passed, and what people have stored. They are hints, not orders."),
+		define[storeInput]("memory_store", adds, "Keep a short note about this project for later work. It is marked unverified, and is meant to be committed."),
+		define[routeInput]("agents_route", looks, "Which of the project's agents and which model suit a task, and why."),
 	}
 }
 

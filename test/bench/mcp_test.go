@@ -71,6 +71,29 @@ func BenchmarkHookWithNoRun(b *testing.B) {
 	report(b, map[string]float64{"slowest-hook-ms": slowest, "x-version": slowest / median(times["version"])})
 }
 
+// Advice is timed on a prompt that finds a note, in a project that has had runs.
+func BenchmarkAdviceOnAPrompt(b *testing.B) {
+	p := lessons(b, "", 100)
+	p.Run("ralphflow", "memory", "add", "The invoice exporter rounds currency amounts half to even.")
+	p.Write("w.yaml", "steps: [{id: a, run: 'true', verify: 'true'}]")
+	for range 20 {
+		p.Run("ralphflow", "start", "w.yaml", "an earlier task")
+	}
+	var hooks, versions []time.Duration
+	for range 100 {
+		cmd := p.Command("ralphflow", "hook", "claude")
+		cmd.Stdin = strings.NewReader(`{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt":"why are the invoice exporter's currency amounts off?"}`)
+		began := time.Now()
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "half to even") {
+			b.Fatalf("%v: %s", err, out)
+		}
+		answered := time.Now()
+		p.Run("ralphflow", "--version")
+		hooks, versions = append(hooks, answered.Sub(began)), append(versions, time.Since(answered))
+	}
+	report(b, map[string]float64{"advice-ms": median(hooks), "x-version": median(hooks) / median(versions)})
+}
+
 func BenchmarkMCP(b *testing.B) {
 	p := repository(b, "", 100)
 	var greetings, versions []time.Duration

@@ -29,3 +29,9 @@ func TestASwarmMergesOnlyWhatPassesTheTestsAndTheCheck(t *testing.T) {
 	contains(t, asJSON(model.Requests("do")), `Add an apple: \"{{task}}\"\n- 苹果`)
 	contains(t, model.Requests("check")[0], "It is ripe.")
 }
+
+func TestDenyingStartDeniesSwarmsToo(t *testing.T) {
+	p, _ := project(t, "", "")
+	p.Write(".ralph-flow/config.yaml", "policy: {deny_tools: [start]}")
+	connect(p).fails("swarm_run", args{"tasks": []string{"a"}, "check": "Ripe."}, "policy.deny_tools")
+}

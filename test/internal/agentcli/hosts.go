@@ -13,7 +13,7 @@ import (
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
 
-// Host installs ralphflow in a client, and returns a way to type a command into one conversation of it.
+// Host installs ralphflow in a client, and returns a way to type a command, or with none a prompt, into one conversation of it.
 // In OpenCode that returns with the first turn, and in the others when the agent has nothing more to do.
 func (s *Served) Host(client string) (typed func(command, input string)) {
 	s.Helper()
@@ -28,15 +28,22 @@ func (s *Served) Host(client string) (typed func(command, input string)) {
 		var outcome Outcome
 		if client == "claude" {
 			args := []string{"--allowedTools", "mcp__ralphflow", "--resume", conversation}
-			outcome = s.Claude("/"+command+" "+input, args[:min(4, 2+len(conversation))]...)
+			outcome = s.Claude(spell("/", command, input), args[:min(4, 2+len(conversation))]...)
 		} else {
 			args := []string{"--trust", "--dangerously-bypass-hook-trust", "resume", conversation}
-			outcome = s.Codex("$"+command+" "+input, args[:min(4, 2+len(conversation))]...)
+			outcome = s.Codex(spell("$", command, input), args[:min(4, 2+len(conversation))]...)
 		}
 		if conversation = outcome.Conversation; outcome.ExitCode != 0 {
 			s.Fatalf("%s exited %d", client, outcome.ExitCode)
 		}
 	}
+}
+
+func spell(sigil, command, input string) string {
+	if command == "" {
+		return input
+	}
+	return sigil + command + " " + input
 }
 
 // openCodeServer is what OpenCode's own interface talks to. `opencode run` exits before a plugin can prompt again.
@@ -56,7 +63,7 @@ func (s *Served) openCodeServer() func(command, input string) {
 	for lines := bufio.NewScanner(stdout); address == "" && lines.Scan(); {
 		_, address, _ = strings.Cut(lines.Text(), "listening on ")
 	}
-	post := func(route string, body map[string]string) (answer struct{ ID string }) {
+	post := func(route string, body any) (answer struct{ ID string }) {
 		s.Helper()
 		data, _ := json.Marshal(body)
 		response, err := (&http.Client{Timeout: s.Patience}).Post(address+route, "application/json", bytes.NewReader(data))
@@ -71,6 +78,10 @@ func (s *Served) openCodeServer() func(command, input string) {
 	}
 	session := post("/session", map[string]string{"title": "test"}).ID
 	return func(command, input string) {
-		post("/session/"+session+"/command", map[string]string{"command": command, "arguments": input})
+		if command == "" {
+			post("/session/"+session+"/message", map[string]any{"parts": []map[string]string{{"type": "text", "text": input}}})
+		} else {
+			post("/session/"+session+"/command", map[string]string{"command": command, "arguments": input})
+		}
 	}
 }

@@ -1,0 +1,26 @@
+//go:build unix
+
+package host
+
+import (
+	"testing"
+)
+
+func TestAPromptIsOfferedTheNotesAndTheAgentThatFitIt(t *testing.T) {
+	p := newProject(t, "steps: [{id: a, do: Work.}]", "")
+	p.Run("ralphflow", "memory", "add", "The invoice exporter rounds currency amounts half to even.")
+	c := p.open("first")
+	offered := func(prompt string) string { return c.hook("UserPromptSubmit", object{"prompt": prompt}) }
+	const related = "audit the invoice exporter's currency amounts for injection vulnerabilities"
+
+	p.expect(offered(related), "(unverified):\n> The invoice exporter rounds", "Agent: security-auditor")
+	p.expectNothing(offered("why is the sky blue at noon and red at dusk?"))
+	p.expectNothing(offered("/compact " + related))
+
+	p.Write(".ralph-flow/config.yaml", "memory: off")
+	p.expectNothing(offered(related))
+
+	p.Write(".ralph-flow/config.yaml", "")
+	c, _ = p.begin()
+	p.expectNothing(offered(related))
+}
