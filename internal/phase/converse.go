@@ -89,16 +89,10 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 }
 
 func (j *job) transcriptPath(name string) string {
-	return filepath.Join(j.Home, "transcripts", name+".jsonl")
+	return TranscriptFile(j.Home, name, workflow.BuiltinRunner)
 }
 
-// transcriptOf gives each runner a file of its own, so that another starts afresh.
-func (j *job) transcriptOf(name string) string {
-	if j.Runner != workflow.BuiltinRunner {
-		name += "." + j.Runner
-	}
-	return j.transcriptPath(name)
-}
+func (j *job) transcriptOf(name string) string { return TranscriptFile(j.Home, name, j.Runner) }
 
 // begun reports whether any runner has a transcript by this name.
 func (j *job) begun(name string) bool {

@@ -72,7 +72,7 @@ func (j *job) work(ctx context.Context, e engine.Event) (engine.Event, error) {
 	var account string
 	var closing tag
 	reply, err := j.converse(ctx, sitting{
-		transcript: fmt.Sprint("do-", j.Attempt.Conversation), instructions: j.instruct(doInstructions, doProtocol), timeout: time.Duration(j.Step.Timeout),
+		transcript: DoTranscript(j.Attempt.Conversation), instructions: j.instruct(doInstructions, doProtocol), timeout: time.Duration(j.Step.Timeout),
 		opening: opening, prompts: prompts,
 		notes: func() (notes []agent.Note) {
 			for _, note := range j.Current().Notes {

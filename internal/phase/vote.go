@@ -39,11 +39,7 @@ func (j *job) vote(ctx context.Context) (engine.Event, error) {
 }
 
 func (j *job) voteTranscript(again bool) string {
-	name := fmt.Sprintf("check-%d-%d-%d", j.ID.Attempt, j.ID.Round, j.ID.Voter)
-	if again {
-		name += "-again"
-	}
-	return name
+	return VoteTranscript(j.ID.Attempt, j.ID.Round, j.ID.Voter, again)
 }
 
 func (j *job) askVerifier(ctx context.Context, again bool) (engine.Verdict, error) {
