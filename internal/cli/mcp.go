@@ -30,7 +30,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if console.IsTerminal(a.In) {
 				a.err.Line(console.Plain, "This is for an MCP client to start; see ralphflow mcp --help. Ctrl-C ends it.")
 			}
-			server := mcp.Server{Commands: mcpCommands{a, sync.OnceValue(a.enterHostsProject)}, Version: version(), Env: a.Env, Log: a.Err}
+			server := mcp.Server{Commands: sharedCommands{a, sync.OnceValue(a.enterHostsProject)}, Version: version(), Env: a.Env, Log: a.Err}
 			return server.Serve(ctx, a.In, a.Out)
 		},
 	}
@@ -46,37 +46,37 @@ func (a *app) enterHostsProject() error {
 	return nil
 }
 
-// mcpCommands gives the MCP server the commands' own code, with their output captured.
-type mcpCommands struct {
+// sharedCommands gives the MCP server and the web view the commands' own code, with their output captured.
+type sharedCommands struct {
 	app   *app
 	enter func() error
 }
 
-func (m mcpCommands) printingTo(out io.Writer) *app {
-	screen := console.NewScreen(out, m.app.Env.Get)
-	return &app{Process: Process{Out: out, Err: out, Env: m.app.Env}, out: screen, err: screen}
+func (c sharedCommands) printingTo(out io.Writer) *app {
+	screen := console.NewScreen(out, c.app.Env.Get)
+	return &app{Process: Process{Out: out, Err: out, Env: c.app.Env}, out: screen, err: screen}
 }
 
-func (m mcpCommands) Project(ctx context.Context) (*driver.Project, error) {
-	if err := m.enter(); err != nil {
+func (c sharedCommands) Project(ctx context.Context) (*driver.Project, error) {
+	if err := c.enter(); err != nil {
 		return nil, err
 	}
-	return m.app.project(ctx)
+	return c.app.project(ctx)
 }
 
-func (m mcpCommands) Start(ctx context.Context, order driver.Order) (string, error) {
-	project, err := m.app.project(ctx)
+func (c sharedCommands) Start(ctx context.Context, order driver.Order) (string, error) {
+	project, err := c.app.project(ctx)
 	if err == nil && order.Definition == nil {
 		order.Name, order.Definition, err = loadWorkflow(project, order.Name)
 	}
 	if err != nil {
 		return "", err
 	}
-	return m.app.spawn(ctx, errand{Order: &order, Relay: true})
+	return c.app.spawn(ctx, errand{Order: &order, Relay: true})
 }
 
-func (m mcpCommands) Continue(ctx context.Context, prefix string, answer driver.Answer) (string, error) {
-	_, id, err := m.app.findRunToChange(ctx, prefix)
+func (c sharedCommands) Continue(ctx context.Context, prefix string, answer driver.Answer) (string, error) {
+	_, id, err := c.app.findRunToChange(ctx, prefix)
 	if err != nil {
 		return "", err
 	}
@@ -86,23 +86,23 @@ func (m mcpCommands) Continue(ctx context.Context, prefix string, answer driver.
 	if answer.Seen.Status == engine.Running {
 		return "", fmt.Errorf("run %s is running, so there is nothing to continue. Wait for it with ralphflow_status", id)
 	}
-	return m.app.spawn(ctx, errand{Answer: &answer, Relay: true})
+	return c.app.spawn(ctx, errand{Answer: &answer, Relay: true})
 }
 
-func (m mcpCommands) Send(ctx context.Context, out io.Writer, prefix string, command driver.Command) (string, error) {
-	_, state, err := m.printingTo(out).deliver(ctx, prefix, command)
+func (c sharedCommands) Send(ctx context.Context, out io.Writer, prefix string, command driver.Command) (string, error) {
+	_, state, err := c.printingTo(out).deliver(ctx, prefix, command)
 	if err != nil {
 		return "", err
 	}
 	return state.Start.Run, nil
 }
 
-func (m mcpCommands) Find(ctx context.Context, prefix string) (*driver.Project, engine.State, error) {
-	return m.app.findRun(ctx, prefix)
+func (c sharedCommands) Find(ctx context.Context, prefix string) (*driver.Project, engine.State, error) {
+	return c.app.findRun(ctx, prefix)
 }
 
-func (m mcpCommands) Status(ctx context.Context, out io.Writer, project *driver.Project, state engine.State) artifacts.Status {
-	screen := m.printingTo(out).out
+func (c sharedCommands) Status(ctx context.Context, out io.Writer, project *driver.Project, state engine.State) artifacts.Status {
+	screen := c.printingTo(out).out
 	showStatus(ctx, screen, project, state)
 	showTrouble(screen, project, state)
 	if project.Worktree() {
@@ -111,8 +111,8 @@ func (m mcpCommands) Status(ctx context.Context, out io.Writer, project *driver.
 	return statusOf(project, state)
 }
 
-func (m mcpCommands) List(ctx context.Context, out io.Writer) (map[string]any, error) {
-	a := m.printingTo(out)
+func (c sharedCommands) List(ctx context.Context, out io.Writer) (map[string]any, error) {
+	a := c.printingTo(out)
 	found, err := a.findListing(ctx)
 	if err != nil {
 		return nil, err
@@ -121,8 +121,8 @@ func (m mcpCommands) List(ctx context.Context, out io.Writer) (map[string]any, e
 	return map[string]any{"workflows": found.Workflows, "runs": recentRuns(found.Runs)}, nil
 }
 
-func (m mcpCommands) Doctor(ctx context.Context, out io.Writer, workflows []string) error {
-	err := m.printingTo(out).doctor(ctx, workflows, false)
+func (c sharedCommands) Doctor(ctx context.Context, out io.Writer, workflows []string) error {
+	err := c.printingTo(out).doctor(ctx, workflows, false)
 	if _, said := errors.AsType[exitCode](err); said {
 		return errors.New("put right what is marked ✗")
 	}

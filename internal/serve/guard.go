@@ -1,16 +1,14 @@
 package serve
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/httpguard"
 )
 
 // guard keeps out web pages, and clients that lack the token.
@@ -32,7 +30,7 @@ func (a Address) guard(next http.Handler, logger *slog.Logger) http.Handler {
 
 func (a Address) refusal(r *http.Request) (status int, reason string) {
 	switch {
-	case fromAnotherSite(r):
+	case httpguard.FromAnotherSite(r):
 		return http.StatusForbidden, "ralphflow serve takes no requests from web pages, and this one has a foreign Origin"
 	case !a.answersTo(r.Host):
 		return http.StatusForbidden, "ralphflow serve is on a loopback address, and this request names another Host: use " + a.URL()
@@ -42,26 +40,14 @@ func (a Address) refusal(r *http.Request) (status int, reason string) {
 	return 0, ""
 }
 
-// fromAnotherSite also looks at Sec-Fetch-Site, because a page's GET may have no Origin.
-func fromAnotherSite(r *http.Request) bool {
-	origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
-	return origin != "" && !strings.EqualFold(origin, "http://"+r.Host) || site == "cross-site" || site == "same-site"
-}
-
 // answersTo stops a page whose own name has been pointed at this machine. On a
 // network the server cannot know its names, and there the token stops the page.
 func (a Address) answersTo(hostHeader string) bool {
 	host := (&url.URL{Host: hostHeader}).Hostname()
-	return !a.tcp.IP.IsLoopback() || net.ParseIP(host).IsLoopback() || strings.EqualFold(host, "localhost") || strings.EqualFold(host, a.host)
+	return !a.tcp.IP.IsLoopback() || httpguard.NamesLoopback(hostHeader) || strings.EqualFold(host, a.host)
 }
 
 func (a Address) hasToken(header http.Header) bool {
 	scheme, bearer, _ := strings.Cut(header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && a.isToken(bearer) || a.isToken(header.Get("X-Api-Key"))
-}
-
-// isToken compares digests, so that the time taken does not tell the length either.
-func (a Address) isToken(offered string) bool {
-	got, want := sha256.Sum256([]byte(strings.TrimSpace(offered))), sha256.Sum256([]byte(a.token))
-	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
+	return strings.EqualFold(scheme, "Bearer") && httpguard.SameSecret(bearer, a.token) || httpguard.SameSecret(header.Get("X-Api-Key"), a.token)
 }

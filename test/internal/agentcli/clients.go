@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -42,13 +41,13 @@ func (s *Served) Codex(task string, args ...string) Outcome {
 	(&rig.Project{TB: s.TB, Dir: s.home}).Write(".codex/config.toml", settings)
 	// A login shell would bring the machine's PATH back.
 	return s.run(s.Command("node", slices.Concat([]string{
-		path("codex"), "exec", "--json", "-s", "workspace-write", "-c", "allow_login_shell=false"}, args, []string{"-"})...), task)
+		programPath("codex"), "exec", "--json", "-s", "workspace-write", "-c", "allow_login_shell=false"}, args, []string{"-"})...), task)
 }
 
 // Claude runs `claude -p` from a shell that has run the printed settings.
 func (s *Served) Claude(task string, args ...string) Outcome {
 	s.Helper()
-	return s.run(s.Command("sh", append([]string{"-ec", s.printed("claude") + `exec "$@"`, "sh", path("claude"),
+	return s.run(s.Command("sh", append([]string{"-ec", s.printed("claude") + `exec "$@"`, "sh", programPath("claude"),
 		"-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits", "--allowedTools", "Bash"}, args...)...), task)
 }
 
@@ -56,16 +55,14 @@ func (s *Served) Claude(task string, args ...string) Outcome {
 func (s *Served) OpenCode(task string, args ...string) Outcome {
 	s.Helper()
 	s.Write("opencode.json", s.printed("opencode"))
-	return s.run(s.Command("env", slices.Concat(offline, []string{path("opencode"), "run", "--format", "json", "--title", "test"}, args)...), task)
+	return s.run(s.Command("env", slices.Concat(stayOffline, []string{programPath("opencode"), "run", "--format", "json", "--title", "test"}, args)...), task)
 }
 
 // offline spares OpenCode the wait for a network that is not there.
-var offline = []string{
+var stayOffline = []string{
 	"npm_config_offline=true", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
 	"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
 }
-
-func path(client string) string { return programPath(os.Getenv(installedVariable), client) }
 
 func (s *Served) run(cmd *exec.Cmd, task string) (outcome Outcome) {
 	s.Helper()

@@ -49,7 +49,7 @@ func spell(sigil, command, input string) string {
 // openCodeServer is what OpenCode's own interface talks to. `opencode run` exits before a plugin can prompt again.
 func (s *Served) openCodeServer() func(command, input string) {
 	s.Helper()
-	cmd := s.Command("env", append(offline, "OPENCODE_CONFIG_CONTENT="+s.printed("opencode"), path("opencode"), "serve", "--hostname", "127.0.0.1", "--port", "0")...)
+	cmd := s.Command("env", append(stayOffline, "OPENCODE_CONFIG_CONTENT="+s.printed("opencode"), programPath("opencode"), "serve", "--hostname", "127.0.0.1", "--port", "0")...)
 	cmd.Stderr = os.Stderr
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {

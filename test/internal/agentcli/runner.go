@@ -12,7 +12,7 @@ func clientsFolder(tb testing.TB) string {
 	tb.Helper()
 	bin := tb.TempDir()
 	for name := range programs {
-		if err := os.Symlink(path(name), filepath.Join(bin, name)); err != nil {
+		if err := os.Symlink(programPath(name), filepath.Join(bin, name)); err != nil {
 			tb.Fatal(err)
 		}
 	}
@@ -23,7 +23,7 @@ func clientsFolder(tb testing.TB) string {
 // their home folder. The provider "openai" is at upstream.
 func WithRunners(t *testing.T, upstream string) (project, home *rig.Project) {
 	t.Helper()
-	if err := checkIsolation(); err != nil {
+	if err := packages.CheckIsolation(); err != nil {
 		t.Fatal(err)
 	}
 	bin, tools := clientsFolder(t), filepath.Dir(rig.Binary)

@@ -33,7 +33,7 @@ type Served struct {
 // upstream. Both it and the client get the variables in env.
 func Serve(t *testing.T, upstream, config string, env ...string) *Served {
 	t.Helper()
-	if err := checkIsolation(); err != nil {
+	if err := packages.CheckIsolation(); err != nil {
 		t.Fatal(err)
 	}
 	s := &Served{Patience: 3 * time.Minute, server: rig.NewProject(t, upstream), home: t.TempDir()}
