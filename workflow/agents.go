@@ -18,7 +18,7 @@ func (l Library) ListAgents() ([]Source, error) {
 
 // LoadAgent reads an agent's file. Its mistakes come as Diagnostics.
 func (l Library) LoadAgent(s Source) (Agent, error) {
-	src, err := s.read()
+	src, err := s.Read()
 	if err != nil {
 		return Agent{}, fmt.Errorf("read agent: %w", err)
 	}

@@ -33,7 +33,8 @@ type Source struct {
 	Builtin bool   `json:"builtin"`
 }
 
-func (s Source) read() ([]byte, error) {
+// Read returns the file's bytes, but no more than show that it is over the limit of 1 MiB.
+func (s Source) Read() ([]byte, error) {
 	if s.Builtin {
 		return builtins.ReadFile(s.File)
 	}

@@ -74,7 +74,7 @@ type loadedFile struct {
 }
 
 func (ld *loader) open(s Source) (*loadedFile, error) {
-	src, err := s.read()
+	src, err := s.Read()
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os/exec"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/internal/words"
-	"github.com/ralphflow/ralphflow/workflow"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -70,16 +68,6 @@ func (c *checkup) warn() {
 	}
 }
 
-// unknownAgents warns of verifier agents other than the plugin's name for the built-in one.
-func unknownAgents(definition *workflow.Workflow) (warnings []error) {
-	for _, w := range append(slices.Collect(maps.Values(definition.Children)), definition) {
-		if name := w.Verifier.Agent; name != "" && name != "ralph-check" && definition.Agents[name].Instructions == "" {
-			warnings = append(warnings, fmt.Errorf("there is no verifier agent %q, so the built-in verifier judges. Add .ralph-flow/agents/%[1]s.md, or name one of: ralphflow agents list", name))
-		}
-	}
-	return warnings
-}
-
 func (a *app) doctor(ctx context.Context, names []string, online bool) error {
 	project, err := a.project(ctx)
 	if err != nil {
@@ -121,7 +109,7 @@ func (a *app) doctor(ctx context.Context, names []string, online bool) error {
 		} else {
 			c.screen.Line(console.Yellow, "! %s, valid, but it cannot start here yet", summary)
 		}
-		c.warnings = append(c.warnings, slices.Concat(problems, unknownAgents(definition))...)
+		c.warnings = append(c.warnings, slices.Concat(problems, driver.UnknownAgents(definition))...)
 	}
 	c.warn()
 	modelsWork := !online || setupErr != nil || c.online(ctx, setup, a.Env.Get)

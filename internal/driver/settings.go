@@ -160,3 +160,13 @@ func missingCommands(definition *workflow.Workflow, commands map[string]string) 
 	}
 	return errs
 }
+
+// UnknownAgents warns of verifier agents other than the plugin's name for the built-in one.
+func UnknownAgents(definition *workflow.Workflow) (warnings []error) {
+	for _, w := range append(slices.Collect(maps.Values(definition.Children)), definition) {
+		if name := w.Verifier.Agent; name != "" && name != "ralph-check" && definition.Agents[name].Instructions == "" {
+			warnings = append(warnings, fmt.Errorf("there is no verifier agent %q, so the built-in verifier judges. Add .ralph-flow/agents/%[1]s.md, or name one of: ralphflow agents list", name))
+		}
+	}
+	return warnings
+}

@@ -14,6 +14,7 @@ var static embed.FS
 func (s *Server) Handler() http.Handler {
 	api := http.NewServeMux()
 	api.Handle("GET /api/project", endpoint(s.describeProject))
+	routeEditor(api, s.project)
 
 	files, _ := fs.Sub(static, "static") // The name is a valid one.
 	mux := http.NewServeMux()

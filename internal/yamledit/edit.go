@@ -18,7 +18,7 @@ type Op string
 
 // The kinds of Edit, and the fields that each reads besides Step.
 const (
-	// Add puts the step in Value after Step, or else last. The pass edge of the step before now leads through it.
+	// Add puts the step in Value after Step, or else first. The pass edge of Step now leads through it.
 	Add Op = "add"
 	// Remove drops Step and its gates. What passed to it passes to where it led, and what failed to it is tried again.
 	Remove Op = "remove"

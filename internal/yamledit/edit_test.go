@@ -152,6 +152,14 @@ func TestAnEditTouchesOnlyItsOwnLines(t *testing.T) {
    # b's
    - id: b
 `},
+		"a step before the others": {`{"op":"add","value":{"id":"n","run":""}}`, `
+ steps:
+>  - id: n
+>    run: ""
+>
+   # a's
+   - id: a
+`},
 		"a new branch": {`{"op":"add","step":"b","value":{"id":"n","do":"x, y"}}`, `
  steps:
    - id: a

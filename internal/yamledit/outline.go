@@ -20,8 +20,10 @@ type Step struct {
 	// Parent is the step that has this one as a branch.
 	Parent string `json:"parent,omitempty"`
 	// First and Last are its lines, from 1, with its comments.
-	First  int             `json:"first"`
-	Last   int             `json:"last"`
+	First int `json:"first"`
+	Last  int `json:"last"`
+	// Column is where it starts, in characters from 1, if it shares its first line with what comes before.
+	Column int             `json:"-"`
 	Fields json.RawMessage `json:"fields"`
 	// Lines has the line of each key.
 	Lines map[string]int `json:"lines"`
@@ -56,6 +58,9 @@ func Read(file string) (*Outline, error) {
 				start, end = d.extent(list, i)
 			}
 			step := Step{ID: n.id(), Parent: parent, First: line(start), Last: line(end - 1), Lines: map[string]int{}}
+			if !d.startsLine(n) {
+				step.Column = n.column
+			}
 			step.Fields = n.without("parallel").appendJSON(nil)
 			step.Pass, step.Fail = words(targets(n, onPass)), words(targets(n, onFail))
 			for _, kid := range n.written() {

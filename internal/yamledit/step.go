@@ -75,9 +75,11 @@ func (d *document) addStep(after, step *node) error {
 		if len(steps.items()) == 0 {
 			return d.set(path{"steps"}, &node{kind: yaml.SequenceNode, kids: []*node{step}})
 		}
-		if after = steps.items()[len(steps.items())-1]; !steps.isList() || !after.isMap() {
-			return errors.New("steps is not a list of maps; put that right in the YAML")
+		if !steps.isList() {
+			return errors.New("steps is not a list; put that right in the YAML")
 		}
+		step.style = steps.kids[0].style & yaml.FlowStyle
+		return d.insert(steps, 0, step)
 	}
 	step.style = after.style & yaml.FlowStyle
 	list, i, id := after.parent, after.index(), step.id()

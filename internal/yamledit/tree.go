@@ -29,6 +29,8 @@ type node struct {
 	lead, start, end int
 	// mark is just past the member's colon or dash.
 	mark int
+	// column is the value's, as diagnostics count it.
+	column int
 }
 
 const mergeKey = "<<"
@@ -184,7 +186,7 @@ func (l *locator) past(at int, indicator string) int {
 }
 
 func (l *locator) read(y *yaml.Node, parent *node, mark int) *node {
-	n := &node{kind: y.Kind, style: y.Style, tag: y.ShortTag(), text: y.Value, parent: parent}
+	n := &node{kind: y.Kind, style: y.Style, tag: y.ShortTag(), text: y.Value, parent: parent, column: y.Column}
 	if y.Kind == yaml.ScalarNode && y.Value == "" && y.Style == 0 && y.Anchor == "" {
 		n.start, n.end = mark, mark
 		return n

@@ -1,0 +1,158 @@
+package draft
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/graph"
+	"github.com/ralphflow/ralphflow/internal/yamledit"
+	"github.com/ralphflow/ralphflow/workflow"
+)
+
+// Review is all that follows from a text.
+type Review struct {
+	Text string `json:"text"`
+	// Outline is nil unless the text is YAML, and Graph unless each step has an id of its own too.
+	Outline *yamledit.Outline `json:"outline"`
+	Graph   *graph.Graph      `json:"graph"`
+	// Problems keep it from being a workflow, and Warnings are what doctor says of a valid one.
+	Problems []Problem `json:"problems"`
+	Warnings []string  `json:"warnings"`
+}
+
+// Problem is a diagnostic and the step and field that it is about. File is empty for the text itself.
+type Problem struct {
+	workflow.Diagnostic
+	Step  string `json:"step,omitempty"`
+	Field string `json:"field,omitempty"`
+}
+
+// Review checks a text as doctor would if it were saved under a name.
+func (s *Shelf) Review(name, text string) (Review, error) {
+	r := Review{Text: text, Problems: []Problem{}, Warnings: []string{}}
+	r.Outline, _ = yamledit.Read(text) // The problems say why not.
+	w, mistakes, err := s.load(name, text)
+	if err != nil {
+		return r, err
+	}
+	for _, mistake := range mistakes {
+		r.Problems = append(r.Problems, place(mistake, r.Outline))
+	}
+	if w != nil {
+		r.Warnings = append(r.Warnings, s.warnings(w)...)
+	} else if r.Outline != nil {
+		w = sketch(r.Outline)
+	}
+	if w != nil {
+		r.Graph = graph.Of(w)
+	}
+	return r, nil
+}
+
+// load reads a text from a folder of its own, where it hides the saved file from its children too.
+func (s *Shelf) load(name, text string) (*workflow.Workflow, workflow.Diagnostics, error) {
+	if name != filepath.Base(name) {
+		return nil, nil, driver.Usagef("%q is not a workflow's name", name)
+	}
+	dir, err := os.MkdirTemp("", "ralphflow-draft-")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer os.RemoveAll(dir)
+	file := filepath.Join(dir, name+".yaml")
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		return nil, nil, err
+	}
+	w, err := s.Project.Library().Load(workflow.Source{Name: name, File: file})
+	mistakes, ok := errors.AsType[workflow.Diagnostics](err)
+	if !ok {
+		return w, nil, err
+	}
+	for i, mistake := range mistakes {
+		if mistakes[i].Source, mistakes[i].File = "", filepath.Base(mistake.File); mistake.File == file {
+			mistakes[i].File = ""
+		}
+	}
+	return nil, mistakes, nil
+}
+
+func (s *Shelf) warnings(w *workflow.Workflow) (warnings []string) {
+	setup, err := s.Project.Setup()
+	if err != nil {
+		return []string{fmt.Sprint("the configuration has mistakes: ", err)}
+	}
+	_, problems := setup.Settings(w, driver.Choices{})
+	for _, problem := range slices.Concat(problems, driver.UnknownAgents(w)) {
+		if !slices.Contains(warnings, problem.Error()) {
+			warnings = append(warnings, problem.Error())
+		}
+	}
+	return warnings
+}
+
+// place finds the innermost step around a mistake, and the key above it unless several share that line.
+func place(mistake workflow.Diagnostic, outline *yamledit.Outline) Problem {
+	p := Problem{Diagnostic: mistake}
+	if outline == nil || mistake.File != "" {
+		return p
+	}
+	for _, step := range outline.Steps {
+		if p.Line < step.First || p.Line > step.Last || p.Line == step.First && p.Column < step.Column {
+			continue
+		}
+		p.Step, p.Field = step.ID, ""
+		nearest := 0
+		for key, line := range step.Lines {
+			if line == nearest {
+				p.Field = ""
+			} else if line > nearest && line <= p.Line {
+				p.Field, nearest = key, line
+			}
+		}
+	}
+	return p
+}
+
+// Summary is a workflow in a list.
+type Summary struct {
+	Name        string   `json:"name"`
+	Origin      string   `json:"origin"`
+	Description string   `json:"description"`
+	Steps       []string `json:"steps"`
+	// Problem is the first thing that is wrong with it.
+	Problem string `json:"problem,omitempty"`
+}
+
+// List sums up every workflow that has a name here.
+func (s *Shelf) List() ([]Summary, error) {
+	sources, err := s.Project.Library().List()
+	var summaries []Summary
+	for _, source := range sources {
+		summaries = append(summaries, s.summarize(source))
+	}
+	return summaries, err
+}
+
+func (s *Shelf) summarize(source workflow.Source) Summary {
+	file, err := s.read(source)
+	summary := Summary{Name: file.Name, Origin: file.Origin, Steps: []string{}}
+	var w *workflow.Workflow
+	if err == nil {
+		w, err = s.Project.Library().Load(source)
+	}
+	if mistakes, ok := errors.AsType[workflow.Diagnostics](err); ok {
+		summary.Problem = fmt.Sprintf("%s:%d: %s", filepath.Base(mistakes[0].File), mistakes[0].Line, mistakes[0].Message)
+	} else if err != nil {
+		summary.Problem = err.Error()
+	} else {
+		summary.Description = w.Description
+		for _, step := range w.Steps {
+			summary.Steps = append(summary.Steps, step.ID)
+		}
+	}
+	return summary
+}
