@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/graph"
 	"github.com/ralphflow/ralphflow/internal/words"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -19,7 +19,8 @@ import (
 type report struct {
 	// attempts is indexed by id. The first holds what came before any.
 	attempts []*attemptReport
-	touched  map[string]bool
+	touched  touched
+	trail    graph.Trail
 	models   []string
 }
 
@@ -35,7 +36,7 @@ type attemptReport struct {
 }
 
 func writeReport(w io.Writer, reader *Reader) error {
-	r := report{attempts: []*attemptReport{{}}, touched: map[string]bool{}}
+	r := report{attempts: []*attemptReport{{}}, touched: newTouched()}
 	for event, err := range reader.Events() {
 		if err != nil {
 			return err
@@ -63,11 +64,8 @@ func (r *report) add(e engine.Event, s engine.State) {
 	if e.Type == engine.ModelCall && !slices.Contains(r.models, code(e.Model)) {
 		r.models = append(r.models, code(e.Model))
 	}
-	if e.Changes != nil {
-		for _, file := range e.Changes.Files {
-			r.touched[file.Path] = true
-		}
-	}
+	r.touched.add(e, s)
+	r.trail.Add(e)
 }
 
 func (r *report) writeSummary(m *markdown, s engine.State) {
@@ -84,7 +82,8 @@ func (r *report) writeSummary(m *markdown, s engine.State) {
 	if before := strings.TrimSpace(r.attempts[0].body.String()); before != "" {
 		m.printf("\n%s\n", before)
 	}
-	if files := slices.Sorted(maps.Keys(r.touched)); len(files) > 0 {
+	r.writePath(m, s.Start.Definition)
+	if files := r.touched.inProject(); len(files) > 0 {
 		m.printf("\n## Files touched\n\n")
 		for _, file := range files[:min(len(files), mostFiles)] {
 			m.printf("- %s\n", code(file))

@@ -4,7 +4,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -81,7 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.startCommand(), a.statusCommand(), a.continueCommand(), a.cancelCommand(),
 		a.steerCommand(), a.resetCommand(), a.rewindCommand(),
-		a.listCommand(), a.logsCommand(), a.diffCommand(), a.verifyCommand(), a.statsCommand(), a.agentsCommand(),
+		a.listCommand(), a.graphCommand(), a.logsCommand(), a.diffCommand(), a.verifyCommand(), a.statsCommand(), a.agentsCommand(),
 		a.uiCommand(), a.memoryCommand(), a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.doctorCommand(), a.initCommand(), a.demoCommand(), a.detachedCommand(),
 	)
 	return root
@@ -148,11 +147,7 @@ func (a *app) project(ctx context.Context) (*driver.Project, error) {
 // interactive reports whether there is a person to ask.
 func (a *app) interactive() bool { return console.IsTerminal(a.In) && console.IsTerminal(a.Out) }
 
-func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.Out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
+func (a *app) printJSON(value any) error { return console.WriteJSON(a.Out, value) }
 
 func firstOf(args []string) string {
 	if len(args) == 0 {

@@ -83,6 +83,7 @@ func (a *app) doctor(ctx context.Context, names []string, online bool) error {
 		c.fail("configuration", setupErr)
 	} else {
 		c.setup(ctx, setup)
+		c.notify(setup, a.Env.Get)
 	}
 	if len(names) == 0 {
 		sources, err := project.Library().List()

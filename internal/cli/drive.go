@@ -38,10 +38,14 @@ func (a *app) drive(ctx context.Context, run *driver.Run, opts driveOptions) err
 	if opts.json {
 		screen = a.err
 	}
+	herald := &herald{screen: screen}
+	defer herald.warn(true)
 	for {
+		herald.warn(false)
 		live := screen.Live()
 		state, err := run.Drive(ctx, live)
 		live.Close()
+		herald.announce(ctx, project, state)
 		if err != nil && state.Status.Finished() {
 			return fmt.Errorf("run %s is %s, but its files could not all be written: %w", state.Start.Run, state.Status, err)
 		} else if err != nil {

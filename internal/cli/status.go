@@ -68,6 +68,10 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 		if asJSON {
 			return a.printJSON(statusOf(project, state))
 		}
+		if state.Seq > shown.Seq {
+			a.out.Line(console.Plain, "")
+			a.out.RingAtGate(state)
+		}
 		showStatus(ctx, a.out, project, state)
 		if !watch || state.Status != engine.Running {
 			advise(a.out, project, state)
@@ -81,7 +85,8 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 	var showErr error
 	showChange := func(_ engine.Event, state engine.State) {
 		if driver.Moved(shown, state) {
-			shown, showErr = state, errors.Join(showErr, show(state))
+			showErr = errors.Join(showErr, show(state))
+			shown = state
 		}
 	}
 	if err := project.Replay(ctx, id, true, showChange); err != nil {
@@ -95,6 +100,7 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 }
 
 func showTrouble(screen *console.Screen, project *driver.Project, state engine.State) {
+	warnOf(screen, project.NotifyTrouble(state.Start.Run))
 	if trouble := project.PRTrouble(state.Start.Run); trouble != "" {
 		screen.Line(console.Yellow, "The run could not open its pull request:")
 		screen.Quote(console.Plain, trouble, 40)
@@ -129,7 +135,7 @@ func showStatus(ctx context.Context, screen *console.Screen, project *driver.Pro
 func listChanges(changes []checkpoint.Change) string {
 	var files strings.Builder
 	for _, change := range changes {
-		files.WriteString(change.Status + " " + change.Path + "\n")
+		files.WriteString(change.Status + " " + strings.ReplaceAll(change.Path, "\n", " ") + "\n")
 	}
 	return files.String()
 }

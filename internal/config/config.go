@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ralphflow/ralphflow/bridge"
+	"github.com/ralphflow/ralphflow/internal/notify"
 	"github.com/ralphflow/ralphflow/internal/price"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
@@ -62,6 +63,8 @@ type Config struct {
 	Prices map[string]price.Price
 	Ruflo  Ruflo
 	Policy Policy
+	// Notify has the targets of every layer.
+	Notify []notify.Target
 }
 
 // Load reads the user's file, lays the project's over it, and the RALPHFLOW_*

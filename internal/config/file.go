@@ -20,7 +20,7 @@ var (
 			"model", "check_model", "runner", "check_runner", "runners", "runner_idle_timeout",
 			"providers", "model_map", "rules", "on_overflow", "prices", "commands", "tests", "outage_wait",
 			"sandbox", "writable", "pass_env", "worktree_setup", "keep_checkpoints", "policy",
-			"adapters", "tool_commands", "memory", "embedding_model",
+			"adapters", "tool_commands", "memory", "embedding_model", "notify",
 		},
 		Advice: map[string]string{
 			"api_key":     keyHint,
@@ -54,6 +54,7 @@ func (c *Config) apply(root yamlfile.Value, from origins) {
 	c.applySandbox(top, from)
 	c.applyPrices(top.Get("prices"))
 	c.Ruflo.apply(top)
+	c.applyNotify(top.Get("notify"))
 	c.Policy.apply(top.Get("policy"))
 	if tests := top.Get("tests"); !tests.Absent() {
 		c.Tests = readGlobs(tests)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
@@ -19,7 +20,7 @@ var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	// Some providers' keys would pass for a name, but for a run as long as this.
 	randomRun  = regexp.MustCompile(`[A-Za-z0-9]{28}`)
-	secretLine = regexp.MustCompile(`(?i)key|token\b|secret|password|authorization|\bsk-|://.*@|` + randomRun.String())
+	secretLine = regexp.MustCompile(`(?i)key|token\b|secret|password|authorization|\bsk-|://.*@|hook|notify|/robot/|` + randomRun.String())
 )
 
 // readKeyVariable never repeats the value: one that is wrong is likely a key.
@@ -43,7 +44,7 @@ func isVariableName(v yamlfile.Value) bool {
 // mistake on it, because errors end up in logs and bug reports.
 func withoutSecrets(mistakes yamlfile.Diagnostics) yamlfile.Diagnostics {
 	for i, d := range mistakes {
-		if d.Hint == keyHint || d.Hint == passEnvHint || secretLine.MatchString(d.Source) {
+		if d.Hint == keyHint || d.Hint == passEnvHint || strings.Contains(d.Message, "notify") || secretLine.MatchString(d.Source) {
 			mistakes[i].Source = ""
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
+	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/words"
 )
 
@@ -66,6 +67,13 @@ func (s *Screen) Line(style Style, format string, args ...any) {
 	fmt.Fprintln(s.out, s.paint(style, fmt.Sprintf(format, args...)))
 }
 
+// RingAtGate rings a terminal's bell if a run waits for approval.
+func (s *Screen) RingAtGate(state engine.State) {
+	if s.terminal != nil && state.Status == engine.Paused && state.Hold.Reason == engine.PauseGate {
+		fmt.Fprint(s.out, "\a")
+	}
+}
+
 // Quote writes text indented, with at most most lines from its two ends.
 func (s *Screen) Quote(style Style, text string, most int) {
 	if text = strings.TrimSpace(text); text == "" {
@@ -108,6 +116,18 @@ func (s *Screen) columns() int {
 		return columns
 	}
 	return 80
+}
+
+// fits reports whether so many cells go on one line. In a pipe they always do.
+func (s *Screen) fits(cells int) bool { return s.terminal == nil || cells <= s.columns() }
+
+// wrap breaks a printable line that would not fit after an indent.
+func (s *Screen) wrap(line string, indent int) []string {
+	const narrowest = 20
+	if s.terminal == nil {
+		return []string{line}
+	}
+	return words.Wrap(strings.ReplaceAll(line, "\t", "    "), max(s.columns()-indent, narrowest))
 }
 
 func width(text string) int { return ansi.StringWidth(text) }

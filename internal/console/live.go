@@ -53,6 +53,9 @@ func (l *Live) Event(e engine.Event, state engine.State) {
 			l.activity = ""
 		}
 		l.story.Tell(e, state)
+		if e.Type == engine.WorkflowPaused {
+			l.story.RingAtGate(state)
+		}
 	})
 }
 

@@ -14,6 +14,10 @@ import (
 // Story tells a run's events, the same way as they happen and afterwards.
 type Story struct {
 	*Screen
+	// Whole leaves no lines out of what it quotes.
+	Whole bool
+	// speaker is the one whose transcript was told last, if nothing has been since.
+	speaker Speaker
 	// told is the last reason shown, which later events repeat.
 	told string
 	// failure is that of the last verdict, which its count follows at once.
@@ -22,6 +26,9 @@ type Story struct {
 
 // Tell writes what a person would want to know of an event.
 func (s *Story) Tell(e engine.Event, state engine.State) {
+	if e.Type != engine.ModelCall {
+		s.speaker = Speaker{}
+	}
 	// The lines of branches that work side by side are mixed, so each says whose it is.
 	step, whose := words.Step(e), ""
 	if thread, live := state.In(e.Branch); live {
@@ -99,6 +106,14 @@ func (s *Story) TellStop(e engine.Event, state engine.State) {
 	case engine.WorkflowInterrupted, engine.WorkflowCancelled, engine.WorkflowEnd:
 		s.Line(Bold, "Run %s.", words.Standing(state))
 	}
+}
+
+// Quote is the Screen's, unless the story is to be whole.
+func (s *Story) Quote(style Style, text string, most int) {
+	if s.Whole {
+		most = len(text)
+	}
+	s.Screen.Quote(style, text, most)
 }
 
 func (s *Story) reason(style Style, text string, lines int) {
@@ -191,6 +206,9 @@ func (s *Story) work(e engine.Event, whose string) {
 			mark, style = "✗", Red
 		}
 		s.Line(style, "  %s %s%s: %s", mark, whose, clip.Line(result.Command, 100), words.CommandResult(result))
+		if s.Whole && result.OK { // That of a failure comes with its reason.
+			s.Quote(Dim, result.Output, 0)
+		}
 	}
 	if len(e.Outputs) > 0 {
 		s.Line(Plain, "  %sOutputs:", whose)

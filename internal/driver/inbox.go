@@ -78,7 +78,7 @@ func (p *Project) Command(ctx context.Context, run string, command Command) ([]e
 	if err == nil && !slices.ContainsFunc(events, func(e engine.Event) bool { return e.Type == command.Type }) {
 		err = fmt.Errorf("run %s moved on before that could be done. See where it is: ralphflow status %[1]s", run)
 	}
-	return events, err
+	return p.notifyOffline(ctx, run, events), err
 }
 
 func (p *Project) post(run string, command Command) (string, error) {

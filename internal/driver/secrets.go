@@ -10,13 +10,14 @@ import (
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/notify"
 	"github.com/ralphflow/ralphflow/internal/runner"
 )
 
 // secrets keeps keys from commands and files, and this machine's paths from
 // the files that are meant for git.
 type secrets struct {
-	// safeEnv is the environment without the providers' keys, the agent CLIs' logins and serve's token.
+	// safeEnv is the environment without the providers' keys, the agent CLIs' logins, webhooks and serve's token.
 	safeEnv []string
 	keys    *strings.Replacer
 	paths   []pathRule
@@ -31,7 +32,7 @@ type pathRule struct {
 const shortestKey = 8
 
 func newSecrets(env Env, setup Setup, root string) *secrets {
-	keyVariables := slices.Concat(setup.Bridge.KeyVariables(), runner.KeyVariables(), []string{config.TokenVariable})
+	keyVariables := slices.Concat(setup.Bridge.KeyVariables(), runner.KeyVariables(), notify.Variables(setup.Notify), []string{config.TokenVariable})
 	s := &secrets{safeEnv: slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(keyVariables, name) && !slices.Contains(setup.PassEnv, name)

@@ -44,6 +44,7 @@ func (t *Trail) Add(e engine.Event) {
 		inside := level{e.Branch, e.Step + "/"}
 		if e.Outcome.Passes() {
 			t.arrive(inside, inside.prefix+workflow.Done)
+			t.outcomes[inside.prefix+workflow.Done] = engine.Passed
 		}
 		delete(t.judged, inside)
 	case e.Type == engine.WorkflowEnd:
@@ -71,3 +72,6 @@ func (t *Trail) arrive(at level, to string) {
 
 // Crossed is how often the run went by an edge. Routes that differ only in their condition count as one.
 func (t *Trail) Crossed(e Edge) int { return t.crossed[crossing{e.From, e.Kind, e.To}] }
+
+// Entered reports whether the run has been at the step with a path.
+func (t *Trail) Entered(path string) bool { return t.attempts[path] > 0 }
