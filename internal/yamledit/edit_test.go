@@ -89,7 +89,7 @@ func TestAnEditTouchesOnlyItsOwnLines(t *testing.T) {
    # judged
    check: y
 `},
-		"a list is changed item by item": {`{"op":"set","step":"a","field":"verify","value":["one",{"use":"test","expect":"fail"}]}`, `
+		"a list is changed item by item": {`{"op":"set","step":"a","field":"verify","value":["one",{"use":"test","expect":"fail"},"4"]}`, `
  steps:
    - id: a
      verify:
@@ -98,6 +98,8 @@ func TestAnEditTouchesOnlyItsOwnLines(t *testing.T) {
 <      - two
        - use: test  # 3
          expect: fail
+<      - four  # 4
+>      - "4"  # 4
 `},
 		"a value becomes a list": {`{"op":"set","step":"a","field":"verify","value":["a b","c"]}`, `
  steps:

@@ -15,6 +15,8 @@ const (
 	maxDepth   = 8
 )
 
+var errTooBig = errors.New("the value is too big for a form; write it in the YAML")
+
 // decode reads JSON with its keys in order. Nothing, and null, are nil.
 func decode(data json.RawMessage) (*node, error) {
 	if len(data) == 0 {
@@ -36,7 +38,7 @@ func (r *jsonReader) value(depth int) (*node, error) {
 		return nil, err
 	}
 	if r.members > maxMembers || depth > maxDepth {
-		return nil, errors.New("the value is too big for a form; write it in the YAML")
+		return nil, errTooBig
 	}
 	v := &node{kind: yaml.SequenceNode}
 	switch token := token.(type) {

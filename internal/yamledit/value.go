@@ -22,8 +22,10 @@ func (d *document) set(p path, v *node) error {
 		return d.insert(in, placeFor(in, v.key), v)
 	case old.kind != v.kind || old.origin != nil || len(old.kids) == 0 || len(v.kids) == 0:
 		return d.replace(old, v)
+	case old.isList() && len(old.kids) > maxMembers:
+		return errTooBig
 	case old.isList():
-		return d.setItems(p, old.kids, v.kids)
+		return d.setItems(p, slices.Clone(old.kids), v.kids)
 	}
 	for _, kid := range v.kids {
 		if err := d.set(p.to(kid.key), kid); err != nil {
@@ -40,21 +42,20 @@ func (d *document) set(p path, v *node) error {
 	return nil
 }
 
+// setItems lines the two lists up by the items that they share, so that comments stay with theirs.
 func (d *document) setItems(p path, old, items []*node) error {
-	kept := 0
-	for kept < min(len(old), len(items)) && equal(old[len(old)-1-kept], items[len(items)-1-kept]) {
-		kept++
+	has := func(list []*node, v *node) bool {
+		return slices.ContainsFunc(list, func(item *node) bool { return equal(item, v) })
 	}
-	had, wanted := len(old)-kept, len(items)-kept
-	for i := range max(had, wanted) {
+	for i := 0; len(old) > 0 || len(items) > 0; {
 		var err error
 		switch {
-		case i >= wanted:
-			err = d.set(p.to(wanted), nil)
-		case i >= had:
-			err = d.insert(d.root.at(p), i, items[i])
+		case len(items) == 0, len(old) > len(items) && !equal(old[0], items[0]) && has(old, items[0]):
+			err, old = d.set(p.to(i), nil), old[1:]
+		case len(old) == 0, len(old) < len(items) && !equal(old[0], items[0]) && has(items, old[0]):
+			err, items, i = d.insert(d.root.at(p), i, items[0]), items[1:], i+1
 		default:
-			err = d.set(p.to(i), items[i])
+			err, old, items, i = d.set(p.to(i), items[0]), old[1:], items[1:], i+1
 		}
 		if err != nil {
 			return err

@@ -14,8 +14,9 @@ import { kinds } from "./steps.js";
 export function createBoard(actions) {
   const canvas = h("div", { class: "canvas", onclick: (event) => event.target.closest(".node, .handle, .edge") || (picking ? pick(undefined) : actions.select("")) });
   const banner = h("div", { class: "board-banner", role: "status" });
-  const palette = h("div", { class: "pane-head palette", role: "group", "aria-label": "Add a step" }, kinds.map(paletteButton));
-  const element = h("div", { class: "board", onkeydown: (event) => event.key === "Escape" && pick(undefined) }, palette, canvas, banner);
+  const palette = h("div", { class: "pane-head palette", role: "group", "aria-label": "Add a step" }, h("h2", {}, "Add"), kinds.map(paletteButton));
+  const tip = h("p", { class: "board-tip" }, "Drag or tap a ", h("span", { class: "good" }, "pass"), " or ", h("span", { class: "bad" }, "fail"), " dot to lead its edge elsewhere.");
+  const element = h("div", { class: "board", onkeydown: (event) => event.key === "Escape" && pick(undefined) }, palette, canvas, tip, banner);
   const ghost = svg("path", { class: "ghost" });
   /** @type {Graph} */
   let graph = { width: 0, height: 0, nodes: [], edges: [] };
@@ -212,9 +213,11 @@ export function createBoard(actions) {
    * @param {boolean} [focus]
    */
   function reveal(id, focus) {
-    const node = byKey(`node:${pathOf(id)}`);
+    const [node, column] = [byKey(`node:${pathOf(id)}`), canvas.querySelector(".node")?.getBoundingClientRect()];
+    const [outer, margin] = [canvas.getBoundingClientRect(), 24];
+    if (column) canvas.scrollLeft += (column.left + column.right - outer.left - outer.right) / 2;
     if (!node) return;
-    const [inner, outer, margin] = [node.getBoundingClientRect(), canvas.getBoundingClientRect(), 24];
+    const inner = node.getBoundingClientRect();
     canvas.scrollTop += Math.min(Math.max(inner.bottom + margin - outer.bottom, 0), inner.top - margin - outer.top);
     if (focus) node.focus({ preventScroll: true });
   }

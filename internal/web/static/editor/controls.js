@@ -40,7 +40,7 @@ export const prose =
     const [, text, end] = String(value ?? "").match(/^(.*?)(\n?)$/s) ?? [];
     /** @param {string} typed */
     const ended = (typed) => (end || typed.includes("\n") ? typed.replace(/\n?$/, "\n") : typed);
-    const box = h("textarea", { rows: 2, placeholder, "data-key": key, ...more, oninput: () => change(box.value ? ended(box.value) : null) });
+    const box = h("textarea", { rows: 2, placeholder, "data-key": key, ...more, oninput: ({ target }) => change(target.value ? ended(target.value) : null) });
     box.value = text;
     return box;
   };

@@ -60,7 +60,7 @@ export class Draft {
 
   /** @param {-1 | 1} direction Undo or redo. */
   async go(direction) {
-    if (this.#jobs.length > 0 || this.#busy) await this.settled;
+    await this.settled;
     if (!this.canGo(direction)) return;
     this.#index += direction;
     this.#history[this.#index].burst = undefined;
@@ -100,12 +100,17 @@ export class Draft {
     return burst !== undefined && this.#history[this.#index].burst === burst;
   }
 
-  /** @type {(text: string, burst: string | undefined, amend: boolean) => void} */
-  #record = (text, burst, amend) => {
+  /**
+   * @param {string} text
+   * @param {string | undefined} burst
+   * @param {boolean} amend Whether it takes the place of the newest text.
+   */
+  #record(text, burst, amend) {
     if (text === this.text) return;
-    this.#history = [...this.#history.slice(0, amend ? this.#index : this.#index + 1), { text, burst, at: Date.now() }].slice(-mostUndos);
+    const kept = this.#history.slice(0, amend ? this.#index : this.#index + 1);
+    this.#history = kept.at(-1)?.text === text ? kept : [...kept, { text, burst, at: Date.now() }].slice(-mostUndos);
     this.#index = this.#history.length - 1;
-  };
+  }
 
   // One request at a time, so that answers cannot overtake each other.
   async #work() {

@@ -50,3 +50,30 @@ export function drag(down, scroller, { move, end }) {
   addEventListener("pointercancel", () => stop(false), options);
   addEventListener("keydown", (event) => event.key === "Escape" && stop(false), options);
 }
+
+/**
+ * Returns a function that says whether a click is under way.
+ * @param {AbortSignal} signal
+ * @param {() => void} released Is called once the click has been handled.
+ */
+export function watchPress(signal, released) {
+  let pressing = false;
+  let timer = 0;
+  const options = { signal, capture: true };
+  function press() {
+    clearTimeout(timer);
+    pressing = true;
+  }
+  function release() {
+    if (!pressing) return;
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      pressing = false;
+      released();
+    });
+  }
+  addEventListener("pointerdown", press, options);
+  // A native menu keeps the pointerup to itself.
+  for (const event of ["pointerup", "pointercancel", "input", "keyup", "contextmenu"]) addEventListener(event, release, options);
+  return () => pressing;
+}

@@ -38,7 +38,7 @@ export class Filing {
   }
 
   saveAs() {
-    askName("Save under another name", "Save", `${this.file.name}-copy`, (name) => this.#write(name, undefined));
+    askName("Save under another name", "Save", `${this.file.name}-copy`, (name) => this.#write(name));
   }
 
   /** Takes up what another program has saved, unless there is work here to lose. */
@@ -57,14 +57,17 @@ export class Filing {
     this.draft.replace(file.text);
   }
 
-  /** @type {(name: string, version: string | undefined) => Promise<void>} */
-  #write = async (name, version) => {
+  /**
+   * @param {string} name
+   * @param {string} [version] Without one, the file must be new.
+   */
+  async #write(name, version) {
     await this.draft.settled;
     this.file = await post("editor/save", { name, version, text: this.draft.text });
     this.draft.name = name;
     history.replaceState(null, "", url`#/workflows/${name}`);
     this.draft.sync();
-  };
+  }
 
   /** @param {Error} error */
   #explain(error) {

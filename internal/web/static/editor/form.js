@@ -14,7 +14,7 @@ import { branchesOf, kindOf, kinds } from "./steps.js";
  * @property {Outline} outline
  * @property {string[]} workflows The names that a step can call.
  * @property {import("./steps.js").Actions} actions
- * @property {(edit: () => Edit, burst: string) => void} write An edit that the form already shows.
+ * @property {(edit: () => Edit, burst?: string) => void} write An edit that the form already shows. Keystrokes share a burst.
  * @property {(from: () => string, to: string, done: () => void) => void} rename
  * @property {(line: number) => void} showLine
  * @property {Set<string>} opened The sections that have been unfolded.
@@ -22,15 +22,12 @@ import { branchesOf, kindOf, kinds } from "./steps.js";
 
 /** @typedef {[key: string, label: string, control: Control, hint?: string]} Field */
 
-let formsDrawn = 0;
-
 /**
  * @param {FormContext} context
  * @param {Record<string, any>} values
  * @param {Step} [step] Its id follows a rename.
  */
 function builder({ write, showLine, opened }, values, step) {
-  const serial = ++formsDrawn;
   /** @param {Field} spec */
   function field([key, label, control, hint]) {
     // The key that holds the work stays when it is emptied, since it says what kind of step this is.
@@ -38,7 +35,7 @@ function builder({ write, showLine, opened }, values, step) {
     /** @param {unknown} value */
     const change = (value) => {
       values[key] = value ?? empty;
-      write(() => ({ op: "set", step: step?.id, field: key, value: value ?? empty }), `${serial}:${key}`);
+      write(() => ({ op: "set", step: step?.id, field: key, value: value ?? empty }), key);
     };
     const input = control(values[key], change, key) ?? h("button", { class: "button", onclick: () => showLine(step?.lines[key] ?? 1) }, "Edit in the YAML");
     const name = h("span", {}, label, h("code", { "aria-hidden": "true" }, key));
@@ -217,7 +214,8 @@ function gates({ outline, write }, step) {
     ["check", ".check", "After the commands, before the verifier"],
     ["pass", "", "After it passes"],
   ].map(([field, suffix, label]) => {
-    const onchange = () => write(() => ({ op: "gate", step: step.id, field, on: box.checked }), "");
+    /** @param {{target: HTMLInputElement}} event */
+    const onchange = ({ target: { checked } }) => write(() => ({ op: "gate", step: step.id, field, on: checked }));
     const box = h("input", { type: "checkbox", checked: written.includes(step.id + suffix), "data-key": `gate:${field}`, onchange });
     return h("label", { class: "choice" }, box, label);
   });

@@ -32,9 +32,10 @@ export function annotate(form, problems) {
   for (const note of form.querySelectorAll(".mistake")) note.remove();
   for (const { field = "", message, hint } of problems) {
     // A step with no work is reported on its first line.
-    const selector = message.startsWith("the step needs do") ? ':is([data-field="do"], [data-field="run"], [data-field="workflow"])' : `[data-field="${CSS.escape(field)}"]`;
+    const isBlank = message.startsWith("the step needs do");
+    const selector = isBlank ? ':is([data-field="do"], [data-field="run"], [data-field="workflow"])' : `[data-field="${CSS.escape(field)}"]`;
     const place = form.querySelector(`.field${selector}`);
-    const note = h("small", { class: "mistake", title: hint }, message);
+    const note = h("small", { class: "mistake", title: hint }, isBlank ? "The step needs this." : message);
     if (place) place.append(note);
     else form.querySelector(".form > section")?.append(note);
     const section = place?.closest("details");

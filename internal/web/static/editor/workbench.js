@@ -6,6 +6,7 @@ import { icon } from "../lib/icons.js";
 import { empty, toast } from "../lib/widgets.js";
 import { createBoard } from "./board.js";
 import { Draft } from "./draft.js";
+import { watchPress } from "./drag.js";
 import { Filing } from "./filing.js";
 import { stepForm, workflowForm } from "./form.js";
 import { annotate, problemList } from "./problems.js";
@@ -30,10 +31,13 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
   let selected = "";
   /** What the form shows, so that it is not drawn again under someone's fingers. */
   let formShows = "";
+  let formsDrawn = 0;
   /** @type {(() => void) | undefined} Runs once all is drawn. */
   let afterwards;
 
   const draft = new Draft(file.name, file.text, { changed: render, failed });
+  // Leaving a field starts an edit. To draw its result at once would take away what is being clicked.
+  const pressing = watchPress(signal, render);
   const filing = new Filing(file, draft);
   const outline = () => draft.review.outline ?? { fields: {}, steps: [] };
   /** @param {string} id */
@@ -52,7 +56,10 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
       await draft.settled;
       const value = blankStep(outline(), kind);
       const step = after ?? (selected || branchesOf(outline(), undefined).at(-1)?.id);
-      change(() => [{ op: "add", step, value }], value.id, () => /** @type {HTMLElement | null} */ (form.querySelector(`[data-key="${kind.key}"]`))?.focus());
+      change(() => [{ op: "add", step, value }], value.id, () => {
+        showPane("form");
+        /** @type {HTMLElement | null} */ (form.querySelector(`[data-key="${kind.key}"]`))?.focus();
+      });
     },
     move(id, by) {
       /** @returns {Edit[]} */
@@ -136,10 +143,16 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
     showLine,
     opened: new Set(),
     write(edit, burst) {
-      const done = () => {
-        if (formShows && formShows.startsWith(`${selected}\n`)) formShows = formKey();
+      const form = formsDrawn;
+      let before = "";
+      const edits = () => {
+        before = formKey();
+        return [edit()];
       };
-      draft.edit({ edits: () => [edit()], burst: burst || undefined, done });
+      const done = () => {
+        if (formShows === before && form === formsDrawn) formShows = formKey();
+      };
+      draft.edit({ edits, burst: burst && `${form}:${burst}`, done });
     },
     rename(from, to, renamed) {
       const done = () => {
@@ -162,6 +175,7 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
     form.querySelector(".form")?.scrollTo(0, scrolled ?? 0);
     if (start != null) /** @type {HTMLInputElement} */ (document.activeElement).setSelectionRange?.(start, end ?? start);
     form.dataset.step = selected;
+    formsDrawn++;
     formShows = formKey();
   }
 
@@ -200,8 +214,9 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
   function render() {
     const { review } = draft;
     source.setText(draft.text);
+    bench.ariaBusy = String(draft.busy || pressing());
+    if (pressing()) return;
     refresh(head, [filing.file.name, filing.file.origin, filing.dirty, draft.canGo(-1), draft.canGo(1)], drawHead);
-    bench.ariaBusy = String(draft.busy);
     if (review.text !== draft.text) return;
     if (review.outline && !draft.busy && !stepOf(selected)) selected = "";
     const names = { graph: "Graph", form: selected ? `Step: ${selected}` : "Settings", yaml: "YAML" };
@@ -238,4 +253,5 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
   await draft.settled;
   root.classList.add("workbench");
   root.append(head, bench);
+  reveal();
 }
