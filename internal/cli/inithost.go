@@ -9,6 +9,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/install"
+	"github.com/ralphflow/ralphflow/internal/notify"
 )
 
 // initHost sets the project up for a host, or undoes that.
@@ -59,7 +60,7 @@ func describeProject(project *driver.Project, request *install.Request) error {
 	if err != nil {
 		return err
 	}
-	request.Variables = slices.Concat(setup.Bridge.KeyVariables(), setup.PassEnv)
+	request.Variables = slices.Concat(setup.Bridge.KeyVariables(), notify.Variables(setup.Notify), setup.PassEnv)
 	workflows, err := listWorkflows(project)
 	for _, entry := range workflows {
 		request.Workflows = append(request.Workflows, install.Workflow{Name: entry.Name, Description: entry.Description})

@@ -91,7 +91,8 @@ func (t *teller) tell(e engine.Event, state engine.State) error {
 	// An id is unique only within its workflow, so it stands for every step that has it.
 	wanted := t.step == "" || e.Type != engine.WorkflowEnd && strings.Contains("/"+e.Step+"/", "/"+t.step+"/")
 	if t.transcripts != nil && (wanted || e.Settings != nil) {
-		t.transcripts.Note(e, state)
+		// The conversations that an event leads to are told after it.
+		defer t.transcripts.Note(e, state)
 	}
 	if !wanted {
 		return nil

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"os"
+	"os/signal"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,7 +32,7 @@ func (a *app) statusCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON")
-	cmd.Flags().BoolVar(&watch, "watch", false, "print again at each change, until the run stops")
+	cmd.Flags().BoolVar(&watch, "watch", false, "show each change, until the run stops")
 	cmd.Flags().BoolVar(&line, "line", false, "print one short line for a status bar, or nothing if there is no run")
 	cmd.MarkFlagsMutuallyExclusive("line", "json")
 	cmd.MarkFlagsMutuallyExclusive("line", "watch")
@@ -64,24 +66,29 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 		return err
 	}
 	id := shown.Start.Run
+	board := &console.Board{Screen: a.out}
+	defer board.Close()
 	show := func(state engine.State) error {
 		if asJSON {
 			return a.printJSON(statusOf(project, state))
 		}
-		if state.Seq > shown.Seq {
-			a.out.Line(console.Plain, "")
-			a.out.RingAtGate(state)
-		}
-		showStatus(ctx, a.out, project, state)
-		if !watch || state.Status != engine.Running {
-			advise(a.out, project, state)
-		}
-		showTrouble(a.out, project, state)
+		last := !watch || state.Status != engine.Running
+		board.Show(last, func(screen *console.Screen) {
+			if showStatus(ctx, screen, project, state); last {
+				advise(screen, project, state)
+			}
+			if showTrouble(screen, project, state); state.Seq > shown.Seq {
+				screen.RingAtGate(state)
+			}
+		})
 		return nil
 	}
 	if err := show(shown); err != nil || !watch || shown.Status != engine.Running {
 		return err
 	}
+	// The cursor is put below the status before Ctrl-C ends the command.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
 	var showErr error
 	showChange := func(_ engine.Event, state engine.State) {
 		if driver.Moved(shown, state) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -76,7 +77,7 @@ func (s *Screen) RingAtGate(state engine.State) {
 
 // Quote writes text indented, with at most most lines from its two ends.
 func (s *Screen) Quote(style Style, text string, most int) {
-	if text = strings.TrimSpace(text); text == "" {
+	if text = strings.TrimSpace(words.Printable(text)); text == "" {
 		return
 	}
 	lines := strings.Split(text, "\n")
@@ -85,7 +86,9 @@ func (s *Screen) Quote(style Style, text string, most int) {
 		lines = append(append(lines[:head:head], fmt.Sprintf("… %d more lines …", over)), lines[head+over:]...)
 	}
 	for _, line := range lines {
-		s.Line(style, "%s", strings.TrimRight("    "+line, " \t"))
+		for _, part := range s.wrap(line, len("    ")) {
+			s.Line(style, "%s", strings.TrimRight("    "+part, " \t"))
+		}
 	}
 }
 
@@ -111,20 +114,28 @@ func (s *Screen) Table(rows [][]string) {
 	}
 }
 
-func (s *Screen) columns() int {
-	if columns, _, err := term.GetSize(int(s.terminal.Fd())); err == nil && columns > 0 {
-		return columns
+func (s *Screen) size() (columns, rows int) {
+	if columns, rows, err := term.GetSize(int(s.terminal.Fd())); err == nil && columns > 0 && rows > 0 {
+		return columns, rows
 	}
-	return 80
+	return 80, 24
+}
+
+func (s *Screen) columns() int {
+	columns, _ := s.size()
+	return columns
 }
 
 // fits reports whether so many cells go on one line. In a pipe they always do.
 func (s *Screen) fits(cells int) bool { return s.terminal == nil || cells <= s.columns() }
 
+// offer matches a line that ends in a command to copy, which a break would spoil.
+var offer = regexp.MustCompile(`: +(git|gh|ralphflow) `)
+
 // wrap breaks a printable line that would not fit after an indent.
 func (s *Screen) wrap(line string, indent int) []string {
 	const narrowest = 20
-	if s.terminal == nil {
+	if s.terminal == nil || offer.MatchString(line) {
 		return []string{line}
 	}
 	return words.Wrap(strings.ReplaceAll(line, "\t", "    "), max(s.columns()-indent, narrowest))

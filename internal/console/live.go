@@ -1,7 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,6 +23,8 @@ type Live struct {
 	story    Story
 	state    engine.State
 	activity string
+	// branches has the activity of each that works beside others, by the opening of its lines.
+	branches map[string]string
 	// drawn is the number of footer lines on the screen.
 	drawn int
 	frame int
@@ -31,7 +35,7 @@ type Live struct {
 
 // Live starts showing a run. It must be closed before s is used again.
 func (s *Screen) Live() *Live {
-	l := &Live{story: Story{Screen: s}, closed: make(chan struct{})}
+	l := &Live{story: Story{Screen: s}, branches: map[string]string{}, closed: make(chan struct{})}
 	if s.terminal != nil {
 		l.animator.Go(l.animate)
 	}
@@ -51,6 +55,7 @@ func (l *Live) Event(e engine.Event, state engine.State) {
 		l.state = state
 		if e.Type != engine.ModelCall {
 			l.activity = ""
+			delete(l.branches, words.Branch(e.Item))
 		}
 		l.story.Tell(e, state)
 		if e.Type == engine.WorkflowPaused {
@@ -62,14 +67,22 @@ func (l *Live) Event(e engine.Event, state engine.State) {
 // Activity tells what an agent or a command is doing.
 func (l *Live) Activity(a agent.Activity) {
 	l.update(func() {
-		l.activity = a.Text
+		l.activity = cmp.Or(a.Text, "thinking")
+		for _, branch := range l.apart() {
+			opening := words.Branch(branch.Branch.Name)
+			if text, its := strings.CutPrefix(a.Text, opening); its {
+				l.activity, l.branches[opening] = "", text
+			}
+		}
 		switch a.Kind {
-		case agent.Thinking:
-			l.activity = "thinking"
 		case agent.Waiting:
 			l.story.Line(Yellow, "  ! %s", a.Text)
 		case agent.Tool:
-			l.story.Line(Dim, "  %s", a.Text)
+			text := "  " + words.Printable(a.Text)
+			if !l.story.fits(width(text)) {
+				text = ansi.Truncate(text, l.story.columns(), "…")
+			}
+			l.story.Line(Dim, "%s", text)
 		}
 	})
 }
@@ -101,18 +114,15 @@ func (l *Live) update(change func()) {
 	buffered := *screen
 	buffered.out = &frame
 	if l.drawn > 0 {
-		frame.WriteString("\r" + ansi.CursorUp(l.drawn) + ansi.EraseScreenBelow)
+		frame.WriteString(erasePassing)
 	}
 	l.story.Screen = &buffered
 	change()
 	l.story.Screen = screen
 
-	footer := l.footer()
-	for _, line := range footer {
-		frame.WriteString(ansi.Truncate(line, screen.columns()-1, "…") + "\n")
-	}
-	l.drawn = len(footer)
-	fmt.Fprint(screen.out, frame.String())
+	var footer string
+	footer, l.drawn = screen.passing(l.footer())
+	fmt.Fprint(screen.out, frame.String()+footer)
 }
 
 func (l *Live) footer() []string {
@@ -135,5 +145,37 @@ func (l *Live) footer() []string {
 	now := fmt.Sprintf("%c %s, attempt %d", spinner[l.frame%len(spinner)], status.Phase, at.Steps[at.Attempt.Step].Attempts)
 	tokens := words.Tokens(status.Usage.InputTokens + status.Usage.OutputTokens)
 	detail := fmt.Sprintf(" · %s · %s tokens · %s", elapsed.Round(time.Second), tokens, l.activity)
-	return []string{"", strings.Join(steps, "  "), l.story.paint(Cyan, now) + l.story.paint(Dim, strings.TrimSuffix(detail, " · "))}
+	return slices.Concat([]string{"", strings.Join(steps, "  ")}, l.branchLines(),
+		[]string{l.story.paint(Cyan, now) + l.story.paint(Dim, strings.TrimSuffix(detail, " · "))})
+}
+
+// apart returns the branches that are at work in folders of their own.
+func (l *Live) apart() (branches []engine.State) {
+	for thread := range l.state.Threads() {
+		if thread.Branch.Folder != "" && thread.Attempt.Stage != engine.StageFan && thread.Hold.Reason == "" {
+			branches = append(branches, thread)
+		}
+	}
+	return branches
+}
+
+func (l *Live) branchLines() (lines []string) {
+	const most = 8
+	branches, widest := l.apart(), 0
+	shown := branches[:min(len(branches), most)]
+	for _, branch := range shown {
+		widest = max(widest, width(words.Printable(words.Branch(branch.Branch.Name))))
+	}
+	for _, branch := range shown {
+		opening := words.Branch(branch.Branch.Name)
+		doing := branch.Phase()
+		if attempts := branch.Steps[branch.Attempt.Step].Attempts; attempts > 1 {
+			doing += fmt.Sprint(", attempt ", attempts)
+		}
+		lines = append(lines, "  "+pad(words.Printable(opening), widest)+l.story.paint(Dim, strings.TrimSuffix(doing+" · "+l.branches[opening], " · ")))
+	}
+	if more := len(branches) - most; more > 0 {
+		lines = append(lines, l.story.paint(Dim, fmt.Sprintf("  and %d more", more)))
+	}
+	return lines
 }

@@ -157,44 +157,6 @@ func (s *Story) settings(state engine.State) {
 	s.Line(Dim, "Limits: %s", strings.Join(limits, ", "))
 }
 
-// workers says who works with which model, and on whose account.
-func (s *Story) workers(state engine.State) {
-	settings := state.Settings
-	var models, runners []string
-	for _, name := range engine.Models(state.Start.Definition, settings) {
-		models = append(models, settings.Routes[name].Provider+"/"+settings.Routes[name].Model)
-	}
-	workers := engine.Workers(state.Start.Definition, settings)
-	for _, worker := range workers {
-		runners = append(runners, describeWorker(worker, settings))
-	}
-	switch {
-	case slices.ContainsFunc(workers, func(w engine.Worker) bool { return w.Runner != workflow.BuiltinRunner }):
-		s.Line(Dim, "Agents: %s", strings.Join(runners, ", "))
-	case len(models) > 0:
-		s.Line(Dim, "Models: %s", strings.Join(models, ", "))
-	}
-	if settings.DefaultRunner != "" {
-		s.Line(Plain, "No provider is set up, so %s, found on PATH, is the runner. --runner or --model chooses otherwise.", settings.DefaultRunner)
-	}
-}
-
-// describeWorker names a runner and where its calls go.
-func describeWorker(w engine.Worker, settings engine.Settings) string {
-	route := settings.Routes[w.Model]
-	switch {
-	case w.Runner == workflow.HostRunner:
-		return fmt.Sprintf("host (your %s conversation)", settings.Host)
-	case settings.Routed(w):
-		return fmt.Sprintf("%s (%s/%s)", w.Runner, route.Provider, route.Model)
-	case w.Model != "" && w.Model != "default":
-		return fmt.Sprintf("%s (%s, on its own login)", w.Runner, w.Model)
-	case settings.Runners[w.Runner] != nil:
-		return w.Runner
-	}
-	return w.Runner + " (its own model and login)"
-}
-
 func (s *Story) work(e engine.Event, whose string) {
 	if e.Summary != "" {
 		s.Line(Plain, "  %sThe agent says:", whose)

@@ -47,7 +47,12 @@ func (s Setup) pinWorkers(definition *workflow.Workflow, settings *engine.Settin
 			*field = value
 		}
 	}
-	return append(s.pinRunners(workers, settings), s.pinModels(definition, settings)...)
+	errs := append(s.pinRunners(workers, settings), s.pinModels(definition, settings)...)
+	if i := slices.Index(errs, ErrNoModel); i >= 0 && missesHost(definition, *settings) {
+		errs[i] = fmt.Errorf("the runner `host` is a conversation in Claude Code, Codex or OpenCode, and this command came from none.\n"+
+			"Start the run from one (ralphflow init --host sets that up). From here another runner stands in for it,\nbut %w", ErrNoModel)
+	}
+	return errs
 }
 
 // standIn returns the CLI that takes the built-in agent's place, unless that was
@@ -137,11 +142,14 @@ func programIn(root, program string) string {
 
 // noteMissingHost says who works where the host would have.
 func (r *Run) noteMissingHost() {
-	state := r.state()
-	hosted := state.Settings
-	hosted.Host = "any"
-	wanted := slices.Contains(engine.Workers(state.Start.Definition, hosted), engine.Worker{Runner: workflow.HostRunner})
-	if wanted && state.Settings.Host == "" {
+	if state := r.state(); missesHost(state.Start.Definition, state.Settings) {
 		r.warn(errors.New("no host's conversation is driving this run"), "The default runner stands in for `host`, because %v.")
 	}
+}
+
+// missesHost reports whether a run without a host has work for one.
+func missesHost(definition *workflow.Workflow, settings engine.Settings) bool {
+	hosted := settings
+	hosted.Host = "any"
+	return settings.Host == "" && slices.Contains(engine.Workers(definition, hosted), engine.Worker{Runner: workflow.HostRunner})
 }

@@ -103,3 +103,12 @@ func TestOnlyFlagsAndTheHostChangeWhoWorks(t *testing.T) {
 		}
 	}
 }
+
+func TestWithNoHostAndNoModelTheErrorNamesBoth(t *testing.T) {
+	setup := setUp(t, "")
+	t.Setenv("PATH", "")
+	_, problems := setup.Settings(checkedStep, Choices{Runner: workflow.HostRunner})
+	if err := errors.Join(problems...); !errors.Is(err, ErrNoModel) || !strings.Contains(err.Error(), "`host`") {
+		t.Error(err)
+	}
+}

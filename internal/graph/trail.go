@@ -16,6 +16,8 @@ type Trail struct {
 	// outcomes has that of each entered step's latest attempt, which is empty until it is judged.
 	outcomes map[string]engine.Outcome
 	attempts map[string]int
+	// fanned has the step that each branch is of. An item's attempts are not that step's own.
+	fanned map[string]string
 }
 
 type crossing struct{ from, kind, to string }
@@ -25,21 +27,26 @@ type level struct{ branch, prefix string }
 // Add takes the run's next event.
 func (t *Trail) Add(e engine.Event) {
 	if t.crossed == nil {
-		*t = Trail{map[crossing]int{}, map[level]crossing{}, map[string]engine.Outcome{}, map[string]int{}}
+		*t = Trail{map[crossing]int{}, map[level]crossing{}, map[string]engine.Outcome{}, map[string]int{}, map[string]string{}}
 	}
 	prefix, _ := path.Split(e.Step)
 	here := level{e.Branch, prefix}
-	switch {
+	switch own := t.fanned[e.Branch] != e.Step; {
+	case e.Type == engine.BranchStart:
+		t.fanned[e.Branch] = e.Step
 	case e.Type == engine.StepStart:
-		t.arrive(here, e.Step)
-		t.attempts[e.Step]++
-		t.outcomes[e.Step] = ""
+		if t.arrive(here, e.Step); own {
+			t.attempts[e.Step]++
+			t.outcomes[e.Step] = ""
+		}
 	case e.Type == engine.CheckResult:
 		kind := Fail
 		if e.Outcome.Passes() {
 			kind = Pass
 		}
-		t.judged[here], t.outcomes[e.Step] = crossing{from: e.Step, kind: kind}, e.Outcome
+		if t.judged[here] = (crossing{from: e.Step, kind: kind}); own {
+			t.outcomes[e.Step] = e.Outcome
+		}
 	case e.Type == engine.SubworkflowEnd:
 		inside := level{e.Branch, e.Step + "/"}
 		if e.Outcome.Passes() {

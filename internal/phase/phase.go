@@ -3,6 +3,7 @@
 package phase
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,8 +94,8 @@ func (p *Performer) Perform(ctx context.Context, state engine.State, task engine
 
 // report names the branch, where several are at work.
 func (j *job) report(a agent.Activity) {
-	if j.state.Branch.Folder != "" && a.Text != "" {
-		a.Text = words.Branch(j.Item) + a.Text
+	if j.state.Branch.Folder != "" {
+		a.Text = words.Branch(j.Item) + cmp.Or(a.Text, string(a.Kind))
 	}
 	j.Activity(a)
 }

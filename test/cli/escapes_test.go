@@ -18,7 +18,7 @@ import (
 const evil = "A\x1b]52;c;eA==\x07B\x1b[2J\x1b[8mC\x1bP$q\x1b\\D\u009d0;t\u009c\u009b2JE\b\x0c\x0e\x7f\u0085\u202e\u2066\u200f\rZ"
 
 // ours matches the colours and cursor movements of the live view, and a terminal's line ends.
-var ours = regexp.MustCompile(`\x1b\[(0|1|2|3[1236])m|\r?\x1b\[\d*[AJ]|\r\n`)
+var ours = regexp.MustCompile(`\x1b\[(0|1|2|3[1236])m|\r?\x1b\[\d*[ABJK]|\r\n`)
 
 func TestForeignTextCommandsNoTerminal(t *testing.T) {
 	p := params("testdata/escapes")

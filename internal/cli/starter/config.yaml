@@ -9,6 +9,9 @@
 # commands:                       # what `use: NAME` runs in a workflow
 #   test: make check              # default: detected
 
+# notify:                         # when a run needs you, or ends
+#   - {webhook_env: SLACK_URL, format: slack}
+
 # providers:                      # protocol: chat (default), responses or anthropic
 #   lan: {base_url: "http://gpu-box:8000/v1", api_key_env: LAN_KEY}
 
