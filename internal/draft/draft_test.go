@@ -2,6 +2,7 @@ package draft
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -165,6 +166,10 @@ func TestACopyInTheProjectTakesThePlaceOfItsOriginal(t *testing.T) {
 func TestAReviewPlacesEachProblemAndDrawsWhatItCan(t *testing.T) {
 	s, _ := newShelf(t)
 	write(t, folder+"child.yaml", "steps: [{id: c, workflow: w}]")
+	many := ""
+	for i := range mostDrawn + 1 {
+		many += fmt.Sprintf("\n- {id: s%d, run: x}", i)
+	}
 	for text, want := range map[string]string{
 		valid: "graph",
 		"steps: [{id: a, run: x, verify: {use: lint}}]":                                    "graph warning",
@@ -174,8 +179,10 @@ func TestAReviewPlacesEachProblemAndDrawsWhatItCan(t *testing.T) {
 		"steps: [{id: a, workflow: child}]":                                                "graph child.yaml:.",
 		"steps: [{id: a, run: x}, {id: a, run: x}]":                                        ":a.",
 		"steps: [{id: a, for_each: 1, on_pass: [[], 2, {to: [a]}], verify: [[]]}]":         "graph :a.",
-		"steps: []": "graph :.",
-		"steps: [":  ":.",
+		"steps: []":                "graph :.steps",
+		"vars: {a b: c}\n" + valid: "graph :.vars",
+		"steps:" + many:            "warning",
+		"steps: [":                 ":.",
 	} {
 		review, err := s.Review("w", text)
 		must(t, err)

@@ -13,6 +13,9 @@ import (
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
+// mostDrawn is how many steps a page can draw again at each keystroke.
+const mostDrawn = 200
+
 // Review is all that follows from a text.
 type Review struct {
 	Text string `json:"text"`
@@ -47,7 +50,9 @@ func (s *Shelf) Review(name, text string) (Review, error) {
 	} else if r.Outline != nil {
 		w = sketch(r.Outline)
 	}
-	if w != nil {
+	if r.Outline != nil && len(r.Outline.Steps) > mostDrawn {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the editor draws at most %d steps. Edit this one in the YAML, or move steps into workflows that it calls", mostDrawn))
+	} else if w != nil {
 		r.Graph = graph.Of(w)
 	}
 	return r, nil
@@ -100,18 +105,17 @@ func place(mistake workflow.Diagnostic, outline *yamledit.Outline) Problem {
 	if outline == nil || mistake.File != "" {
 		return p
 	}
+	keys, nearest := outline.Lines, 0
 	for _, step := range outline.Steps {
-		if p.Line < step.First || p.Line > step.Last || p.Line == step.First && p.Column < step.Column {
-			continue
+		if p.Line <= step.Last && (p.Line > step.First || p.Line == step.First && p.Column >= step.Column) {
+			p.Step, keys = step.ID, step.Lines
 		}
-		p.Step, p.Field = step.ID, ""
-		nearest := 0
-		for key, line := range step.Lines {
-			if line == nearest {
-				p.Field = ""
-			} else if line > nearest && line <= p.Line {
-				p.Field, nearest = key, line
-			}
+	}
+	for key, line := range keys {
+		if line == nearest {
+			p.Field = ""
+		} else if line > nearest && line <= p.Line {
+			p.Field, nearest = key, line
 		}
 	}
 	return p

@@ -30,7 +30,10 @@ func parse(text string) (*document, error) {
 		return nil, fmt.Errorf("put the YAML right first: %w", err)
 	}
 	var file yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &file); err != nil || len(file.Content) == 0 || file.Content[0].Kind != yaml.MappingNode {
+	if err = yaml.Unmarshal([]byte(text), &file); err == nil && len(file.Content) == 0 {
+		return parse(strings.TrimLeft(text, "\n") + "steps: []\n")
+	}
+	if err != nil || file.Content[0].Kind != yaml.MappingNode {
 		return nil, errors.New("the text is not a map that has steps; start it with `steps: []`")
 	}
 	return &document{text, locate(text, file.Content[0])}, nil

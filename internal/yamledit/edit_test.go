@@ -140,6 +140,16 @@ func TestAnEditTouchesOnlyItsOwnLines(t *testing.T) {
 >  - id: a
 >    do: x
 `},
+		"a file with nothing in it": {`{"op":"add","value":{"id":"a"}}`, `
+ # mine
+>steps:
+>  - id: a
+`},
+		"the last step to go": {`{"op":"remove","step":"a"}`, `
+<steps:  # mine
+<  - id: a
+>steps: []  # mine
+`},
 		"a new step joins the pass edge": {`{"op":"add","step":"a","value":{"id":"n","do":"x"}}`, `
  steps:
    - id: a
@@ -280,7 +290,7 @@ steps:
 		`{"op":"set","step":"a","field":"reset"}`:                   "through an alias from line 1",
 		`{"op":"set","step":"s","field":"do","value":"y"}`:          "through an alias from line 2",
 		`{"op":"set","step":"a","field":"id","value":"y"}`:          "renaming",
-		`{"op":"remove","step":"c"}`:                                "only step",
+		`{"op":"remove","step":"c"}`:                                "only branch",
 		`{"op":"remove","step":"twin"}`:                             "2 steps are called",
 		`{"op":"remove","step":"z"}`:                                `no step "z"`,
 		`{"op":"rename","step":"a","to":"c"}`:                       "already",
@@ -298,7 +308,7 @@ steps:
 			t.Errorf("%s: got %q, %v; want %q", e, got, err, want)
 		}
 	}
-	for _, text := range []string{"", "- a", "a: [", "a: &a [*a]", "a: 1\n---\nb: 2"} {
+	for _, text := range []string{"- a", "a: [", "a: &a [*a]", "a: 1\n---\nb: 2"} {
 		if _, err := Apply(text, Edit{Op: Set, Field: "description", Value: []byte(`"x"`)}); err == nil {
 			t.Errorf("%q was edited", text)
 		}
@@ -318,7 +328,7 @@ func TestAnOutlineHasEachStepsLinesAndFieldsAsWritten(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, _ := json.Marshal(outline)
-	want := `{"fields":{"vars":{"v":"1.10"}},"steps":[` +
+	want := `{"fields":{"vars":{"v":"1.10"}},"lines":{"steps":3,"vars":2,"x-d":1},"steps":[` +
 		`{"id":"a","first":4,"last":8,"fields":{"id":"a","reset":true},"lines":{"id":5,"parallel":7}},` +
 		`{"id":"b","parent":"a","first":8,"last":8,"fields":{"id":"b","race":2},"lines":{"id":8,"race":8}},` +
 		`{"id":"c","first":10,"last":10,"fields":{"id":"c"},"lines":{"id":10}}]}`

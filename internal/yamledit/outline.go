@@ -10,6 +10,8 @@ import (
 type Outline struct {
 	// Fields has the top level but for its steps.
 	Fields json.RawMessage `json:"fields"`
+	// Lines has the line of each key at the top level.
+	Lines map[string]int `json:"lines"`
 	// Steps go from top to bottom, each before its branches.
 	Steps []Step `json:"steps"`
 }
@@ -46,7 +48,15 @@ func Read(file string) (*Outline, error) {
 		i, _ := slices.BinarySearch(breaks, at)
 		return i + 1
 	}
-	outline := &Outline{Fields: d.root.without("steps").appendJSON(nil), Steps: []Step{}}
+	linesOf := func(n *node) map[string]int {
+		lines := map[string]int{}
+		for _, kid := range n.written() {
+			lines[kid.key] = line(kid.lead)
+		}
+		delete(lines, mergeKey)
+		return lines
+	}
+	outline := &Outline{Fields: d.root.without("steps").appendJSON(nil), Lines: linesOf(d.root), Steps: []Step{}}
 	var add func(list *node, parent string)
 	add = func(list *node, parent string) {
 		for i, n := range list.items() {
@@ -57,17 +67,12 @@ func Read(file string) (*Outline, error) {
 			if list.origin == nil && d.alone(n) {
 				start, end = d.extent(list, i)
 			}
-			step := Step{ID: n.id(), Parent: parent, First: line(start), Last: line(end - 1), Lines: map[string]int{}}
+			step := Step{ID: n.id(), Parent: parent, First: line(start), Last: line(end - 1), Lines: linesOf(n)}
 			if !d.startsLine(n) {
 				step.Column = n.column
 			}
 			step.Fields = n.without("parallel").appendJSON(nil)
 			step.Pass, step.Fail = words(targets(n, onPass)), words(targets(n, onFail))
-			for _, kid := range n.written() {
-				if kid.key != mergeKey {
-					step.Lines[kid.key] = line(kid.lead)
-				}
-			}
 			outline.Steps = append(outline.Steps, step)
 			add(n.get("parallel"), step.ID)
 		}

@@ -18,6 +18,9 @@ const (
 	onFail = "on_fail"
 )
 
+// mostSharing bounds the steps that are given an on_fail one by one, each for a reading of the file.
+const mostSharing = 100
+
 var stepID = regexp.MustCompile(`^[\pL\pM\p{Nd}_-]+$`)
 
 func (d *document) checkNewID(id string) error {
@@ -100,8 +103,8 @@ func (d *document) addStep(after, step *node) error {
 
 func (d *document) removeStep(step *node) error {
 	list, i, id := step.parent, step.index(), step.id()
-	if len(list.kids) == 1 {
-		return fmt.Errorf("%s is the only step in its list; add another before removing it", yamlfile.Quote(id))
+	if len(list.kids) == 1 && step.isBranch() {
+		return fmt.Errorf("%s is the only branch; add another first, or remove the step that has it", yamlfile.Quote(id))
 	}
 	next, onward := following(list, i), passesTo(step)
 	if onward == id {
@@ -131,6 +134,9 @@ func (d *document) removeStep(step *node) error {
 				changes = append(changes, change{target, str(other.id())})
 			}
 		}
+	}
+	if len(retried) > mostSharing {
+		return d.own(d.root.at(retried[0]))
 	}
 	if err := d.follow(changes); err != nil {
 		return err

@@ -24,6 +24,9 @@ steps:
     -   id: "build"
         desc: ${markup}
         do:   'Build it'   # keep it short
+        verify:
+            - make   # goes
+            - {use: test}   # stays
         on_fail: plan`;
 
 const after = `# 发布流程
@@ -41,6 +44,8 @@ steps:
     -   id: "build"
         desc: ${markup}
         do:   'Build it''s parts'   # keep it short
+        verify:
+            - {use: test, expect: fail}   # stays
         on_fail: 计划
 
     -   {id: lint, run: 'make lint', on_fail: build}   # cheap`;
@@ -60,10 +65,12 @@ await browse(
     // The graph and the YAML follow each other's selection.
     await node("build").click();
     await settled();
-    assert.equal(await page.locator(".source [data-selected]").count(), 5);
+    assert.equal(await page.locator(".source [data-selected]").count(), 8);
     assert.equal(await field("Description").inputValue(), markup);
     await field("Prompt").press("End");
     await page.keyboard.type("'s parts");
+    await button("Remove command 1").click();
+    await page.getByLabel("Expected result").selectOption("fail");
     await page.getByLabel("After it passes").check();
     await page.locator(".source-lines").getByText("Think first").click({ force: true }); // The text box lies over it.
     await node("plan").and(page.locator('[aria-pressed="true"]')).waitFor();

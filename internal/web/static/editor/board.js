@@ -15,7 +15,13 @@ export function createBoard(actions) {
   const canvas = h("div", { class: "canvas", onclick: (event) => event.target.closest(".node, .handle, .edge") || (picking ? pick(undefined) : actions.select("")) });
   const banner = h("div", { class: "board-banner", role: "status" });
   const palette = h("div", { class: "pane-head palette", role: "group", "aria-label": "Add a step" }, h("h2", {}, "Add"), kinds.map(paletteButton));
-  const tip = h("p", { class: "board-tip" }, "Drag or tap a ", h("span", { class: "good" }, "pass"), " or ", h("span", { class: "bad" }, "fail"), " dot to lead its edge elsewhere.");
+  const tip = h(
+    "div",
+    { class: "board-tip" },
+    h("p", { class: "clip" }, "Drag or tap a ", h("span", { class: "good" }, "pass"), " or ", h("span", { class: "bad" }, "fail"), " dot to reroute."),
+    h("button", { class: "button quiet", "aria-label": "Zoom out", onclick: () => zoom(0.8) }, "−"),
+    h("button", { class: "button quiet", "aria-label": "Zoom in", onclick: () => zoom(1.25) }, "+"),
+  );
   const element = h("div", { class: "board", onkeydown: (event) => event.key === "Escape" && pick(undefined) }, palette, canvas, tip, banner);
   const ghost = svg("path", { class: "ghost" });
   /** @type {Graph} */
@@ -34,6 +40,14 @@ export function createBoard(actions) {
   /** @type {(edge: GraphEdge, to: GraphNode) => void} */
   const connect = (edge, to) => actions.edit({ op: "edge", step: edge.from, field: `on_${edge.kind}`, index: edge.route, to: to.id });
 
+  /** @param {number} factor */
+  function zoom(factor) {
+    const scale = ((sheet()?.getBoundingClientRect().width ?? 0) / graph.width) * factor;
+    canvas.style.setProperty("--zoom", String(Math.max(0.3, Math.min(scale, 2))));
+    canvas.classList.add("zoomed");
+    reveal(canvas.querySelector('[aria-pressed="true"] b')?.textContent ?? "");
+  }
+
   /** @param {GraphEdge | undefined} edge */
   function pick(edge) {
     if (picking && element.contains(document.activeElement)) byKey(`node:${picking.from}`)?.focus({ preventScroll: true });
@@ -43,7 +57,7 @@ export function createBoard(actions) {
       byKey(`node:${node.path}`)?.setAttribute("tabindex", edge && accepts(edge, node) ? "0" : "-1");
     }
     const cancel = h("button", { class: "button", onclick: () => pick(undefined) }, "Cancel");
-    fill(banner, edge ? [h("span", {}, `Choose where ${edge.from} goes on ${edge.kind}`), cancel] : stale && h("span", {}, "This is the last graph that could be drawn."));
+    fill(banner, edge ? [h("span", {}, `Choose where ${edge.from} goes on ${edge.kind}`), cancel] : stale && graph.nodes.length > 0 && h("span", {}, "This is the last graph that could be drawn."));
   }
 
   /** @param {GraphNode} node */
@@ -101,7 +115,7 @@ export function createBoard(actions) {
     drag(down, canvas, {
       move(event) {
         Object.assign(chip.style, { left: `${event.clientX}px`, top: `${event.clientY}px` });
-        element.append(chip);
+        document.body.append(chip);
         ghost.remove();
         gap = -1;
         if (!canvas.contains(document.elementFromPoint(event.clientX, event.clientY))) return;
@@ -203,7 +217,7 @@ export function createBoard(actions) {
     graph = next ?? graph;
     stale = !next;
     canvas.inert = palette.inert = stale;
-    refresh(canvas, [graph, selected, problems.map(({ step }) => step), stale], () => (stale && graph.nodes.length === 0 ? empty("alert", "There is no graph to draw yet", "Put the problems below right in the YAML.") : draw(selected, problems)));
+    refresh(canvas, [graph, selected, problems.map(({ step }) => step), stale], () => (stale && graph.nodes.length === 0 ? empty("alert", "There is no graph to draw", "The list below says why.") : draw(selected, problems)));
     if (!picking || stale) pick(undefined);
   }
 

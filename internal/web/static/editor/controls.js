@@ -59,7 +59,7 @@ export const lines = (placeholder) => (value, change, key) => {
 };
 
 /**
- * @param {string[] | [value: string, label: string][]} options
+ * @param {(string | [value: string, label: string])[]} options
  * @param {string} value
  * @param {(value: string) => void} change
  * @param {import("../lib/dom.js").Attributes} attributes
@@ -82,7 +82,10 @@ function rows({ items, key, noun, blank, changed, row, keepLast }) {
     items.splice(index, 1 - added.length, ...added);
     draw();
     /** @type {HTMLElement | null} */ (added.length > 0 ? element.children[index].querySelector("input, textarea") : element.lastElementChild)?.focus();
+    // Apart from the typing before and after it, it is plain which item came or went, and comments stay with theirs.
+    element.dispatchEvent(new Event("reshape", { bubbles: true }));
     changed();
+    element.dispatchEvent(new Event("reshape", { bubbles: true }));
   }
   function draw() {
     const fixed = keepLast ? items.length - 1 : items.length;
@@ -157,13 +160,13 @@ export const routes = (targets, implied) => (value, change, key) => {
     change(written.length === 1 && !last.when ? (last.to ?? null) : written.map(({ fields, short }) => shortened({ ...fields, to: fields.to ?? implied }, "to", short && Array.isArray(value))));
   }
   /** @type {(item: (typeof items)[0], key: string) => import("../lib/dom.js").Child} */
-  const row = ({ fields }, key) => [
-    (fields !== last || fields.when) && line("fail_count > 1", { class: "mono", "aria-label": "Condition" })(fields.when, assign(fields, "when", changed), `${key}:when`),
-    select([["", `${implied} (default)`], ...targets.map((id) => /** @type {[string, string]} */ ([id, id]))], String(fields.to ?? ""), (to) => assign(fields, "to", changed)(to || null), {
-      "aria-label": fields === last ? "Goes to" : "Then goes to",
-      "data-key": key,
-    }),
-  ];
+  function row({ fields }, key) {
+    const isConditional = fields !== last || fields.when;
+    const word = isConditional ? "then" : items.length > 1 ? "else" : "go to";
+    const target = select([["", `${implied} (default)`], ...targets], String(fields.to ?? ""), (to) => assign(fields, "to", changed)(to || null), { "data-key": key });
+    const condition = line("fail_count > 1", { class: "mono" })(fields.when, assign(fields, "when", changed), `${key}:when`);
+    return [isConditional && h("label", { class: "clause" }, h("small", {}, "if"), condition), h("label", { class: "clause" }, h("small", {}, word), target)];
+  }
   return rows({ items, key, noun: "condition", blank: () => ({ fields: { when: undefined }, short: false }), changed, row, keepLast: true });
 };
 

@@ -6,7 +6,7 @@ import { post } from "../lib/api.js";
  * These are internal/yamledit's and internal/draft's.
  * @typedef {{op: string, step?: string, field?: string, value?: unknown, to?: string, index?: number, on?: boolean}} Edit
  * @typedef {{id: string, parent?: string, first: number, last: number, fields: Record<string, any>, lines: Record<string, number>}} Step
- * @typedef {{fields: Record<string, any>, steps: Step[]}} Outline
+ * @typedef {{fields: Record<string, any>, lines: Record<string, number>, steps: Step[]}} Outline
  * @typedef {{file: string, line: number, column: number, message: string, hint?: string, step?: string, field?: string}} Problem
  * @typedef {{text: string, outline: Outline | null, graph: import("../lib/graph.js").Graph | null, problems: Problem[], warnings: string[]}} Review
  */

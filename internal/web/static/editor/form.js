@@ -27,21 +27,22 @@ import { branchesOf, kindOf, kinds } from "./steps.js";
  * @param {Record<string, any>} values
  * @param {Step} [step] Its id follows a rename.
  */
-function builder({ write, showLine, opened }, values, step) {
+function builder({ outline, write, showLine, opened }, values, step) {
   /** @param {Field} spec */
   function field([key, label, control, hint]) {
     // The key that holds the work stays when it is emptied, since it says what kind of step this is.
     const empty = kinds.some((kind) => kind.key === key) ? "" : null;
+    let shapes = 0;
     /** @param {unknown} value */
     const change = (value) => {
       values[key] = value ?? empty;
-      write(() => ({ op: "set", step: step?.id, field: key, value: value ?? empty }), key);
+      write(() => ({ op: "set", step: step?.id, field: key, value: value ?? empty }), `${key}:${shapes}`);
     };
-    const input = control(values[key], change, key) ?? h("button", { class: "button", onclick: () => showLine(step?.lines[key] ?? 1) }, "Edit in the YAML");
+    const input = control(values[key], change, key) ?? h("button", { class: "button", onclick: () => showLine((step ?? outline).lines[key] ?? step?.first ?? 1) }, "Edit in the YAML");
     const name = h("span", {}, label, h("code", { "aria-hidden": "true" }, key));
     if (input.matches("[type=checkbox]")) return h("label", { class: "choice", "data-field": key }, input, name);
     const parts = [name, input, hint && h("small", {}, hint)];
-    if (input.matches("div")) return h("div", { class: "field", role: "group", "aria-label": label, "data-field": key }, parts);
+    if (input.matches("div")) return h("div", { class: "field", role: "group", "aria-label": label, "data-field": key, onreshape: () => shapes++ }, parts);
     input.ariaLabel = label;
     return h("label", { class: "field", "data-field": key }, parts);
   }
@@ -73,8 +74,8 @@ export function workflowForm(context) {
       ]),
       section("Limits", [
         ["budget", "Budget", group([["attempts", "Attempts", number("200")], ["time", "Time", line("8h")], ["tokens", "Tokens", number("no limit")], ["cost", "US dollars", number("no limit")]])],
-        ["stall_after", "Pause after failures that change nothing", number("3")],
-        ["auto_reset", "Fresh context for each attempt", flag],
+        ["stall_after", "Stalled after", number("3"), "Failures in a row that change no file."],
+        ["auto_reset", "Retry in a fresh context", flag],
       ]),
       folded("Verifiers", [
         ["adversarial_check", "Defaults", group([["model", "Model", line()], ["runner", "Runner", line()], ["agent", "Agent", line()], ["timeout_ms", "Timeout, ms", number()]])],
@@ -152,7 +153,7 @@ export function stepForm(context, shown) {
         only("do", ["agent", "Agent", line()]),
         only("do run parallel", ["dir", "Folder", line()]),
         only("do run", ["timeout", "Timeout", line("1h")]),
-        ["reset", "Fresh context for each attempt", flag],
+        ["reset", "Retry in a fresh context", flag],
       ]),
     ),
   ];

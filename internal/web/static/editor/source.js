@@ -117,7 +117,7 @@ export function createSource(listener) {
    * @param {number} last
    */
   function reveal(first, last) {
-    const [top, bottom] = [first, last].map((line) => /** @type {HTMLElement | undefined} */ (copy.children[line - 1]));
+    const [top, bottom] = [first, last].map((line) => /** @type {HTMLElement | undefined} */ (copy.children[Math.min(line, drawn.length) - 1]));
     if (!top || !bottom) return;
     const margin = 24;
     const lowest = bottom.offsetTop + bottom.offsetHeight + margin - element.clientHeight;

@@ -39,7 +39,7 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
   // Leaving a field starts an edit. To draw its result at once would take away what is being clicked.
   const pressing = watchPress(signal, render);
   const filing = new Filing(file, draft);
-  const outline = () => draft.review.outline ?? { fields: {}, steps: [] };
+  const outline = () => draft.review.outline ?? { fields: {}, lines: {}, steps: [] };
   /** @param {string} id */
   const stepOf = (id) => outline().steps.find((step) => step.id === id);
   const formKey = () => `${selected}\n${draft.review.text}`;
@@ -151,6 +151,10 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
       };
       const done = () => {
         if (formShows === before && form === formsDrawn) formShows = formKey();
+        afterwards ??= () => {
+          const line = (stepOf(selected) ?? outline()).lines[edit().field ?? ""];
+          source.reveal(line, line + 3);
+        };
       };
       draft.edit({ edits, burst: burst && `${form}:${burst}`, done });
     },
@@ -228,7 +232,7 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
     refresh(findings, [review.problems, review.warnings], () => problemList(review, ({ line, column }) => showLine(line, column)));
     if (draft.busy) return;
     if (formShows !== formKey()) drawForm();
-    annotate(form, selected ? review.problems.filter(({ step }) => step === selected) : []);
+    annotate(form, review.problems.filter(({ step = "", field }) => step === selected && (step || (field && field !== "steps"))));
     const then = afterwards;
     afterwards = undefined;
     then?.();
