@@ -65,7 +65,7 @@ func TestDrawings(t *testing.T) {
 func TestTextStaysTextInSVG(t *testing.T) {
 	const foreign = `</text><script>&"]]>`
 	w := parse(t, `steps: [{id: a, do: x, desc: "\u202e", verify: '`+foreign+`'}]`)
-	var text string
+	var read strings.Builder
 	for decoder := xml.NewDecoder(strings.NewReader(graph.Of(w).SVG(foreign))); ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -74,10 +74,10 @@ func TestTextStaysTextInSVG(t *testing.T) {
 			t.Fatal(err)
 		}
 		if data, ok := token.(xml.CharData); ok {
-			text += string(data)
+			read.Write(data)
 		}
 	}
-	if strings.Count(text, foreign) != 2 || strings.ContainsAny(text, "\x1b\u202e") {
+	if text := read.String(); strings.Count(text, foreign) != 2 || strings.ContainsAny(text, "\x1b\u202e") {
 		t.Errorf("the text is %q", text)
 	}
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/clipperhouse/displaywidth"
 )
 
+// closingMarks never begin a line.
+const closingMarks = "，。、；：！？）」』》"
+
 // Wrap breaks a printable line into ones of at most so many cells: after a space or
 // beside a wide character where it can, since Chinese has no spaces, and else anywhere.
 func Wrap(line string, cells int) (lines []string) {
@@ -13,7 +16,7 @@ func Wrap(line string, cells int) (lines []string) {
 	var start, end, used, chance, usedAtChance int
 	for characters := displaywidth.StringGraphemes(line); characters.Next(); {
 		character, width := characters.Value(), characters.Width()
-		if width > 1 && !strings.Contains("，。、；：！？）」』》", character) {
+		if width > 1 && !strings.ContainsAny(character, closingMarks) {
 			chance, usedAtChance = end, used
 		}
 		for used+width > cells && character != " " && end > start {
