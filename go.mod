@@ -52,6 +52,7 @@ require (
 )
 
 require (
+	github.com/alecthomas/chroma/v3 v3.0.0-alpha.7
 	github.com/expr-lang/expr v1.18.1
 	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/kljensen/snowball v0.10.0

@@ -43,21 +43,37 @@ func (p *Project) Activity(state engine.State) string {
 	if state.Status != engine.Running {
 		return ""
 	}
-	var note activity
-	data, err := os.ReadFile(p.activityFile(state.Start.Run))
-	if err != nil || json.Unmarshal(data, &note) != nil || time.Since(note.Time) > activityExpiry {
-		return ""
-	}
-	if note.Time.Before(state.Updated) && p.movedOnSince(state.Start.Run, note.Time) {
+	note := p.lastActivity(state.Start.Run)
+	if note.Text != "" && note.Time.Before(state.Updated) && p.movedOnSince(state.Start.Run, note.Time) {
 		return ""
 	}
 	return note.Text
 }
 
+// ActivitySince is Activity for one who knows the time of the last event that MovesOn.
+func (p *Project) ActivitySince(run string, movedOn time.Time) string {
+	if note := p.lastActivity(run); !movedOn.After(note.Time) {
+		return note.Text
+	}
+	return ""
+}
+
+// MovesOn reports whether an event ends the work that came before it.
+func MovesOn(e engine.Event) bool {
+	return e.Type != engine.ModelCall && e.Type != engine.Steer && e.Type != engine.Notice
+}
+
+func (p *Project) lastActivity(run string) (note activity) {
+	data, err := os.ReadFile(p.activityFile(run))
+	if err != nil || json.Unmarshal(data, &note) != nil || time.Since(note.Time) > activityExpiry {
+		return activity{}
+	}
+	return note
+}
+
 func (p *Project) movedOnSince(run string, then time.Time) bool {
 	for event, err := range p.Runs.Reader(run).Events() {
-		sameWork := event.Type == engine.ModelCall || event.Type == engine.Steer || event.Type == engine.Notice
-		if err != nil || !sameWork && event.Time.After(then) {
+		if err != nil || MovesOn(event) && event.Time.After(then) {
 			return true
 		}
 	}

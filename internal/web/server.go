@@ -26,6 +26,7 @@ type Commands interface {
 type Server struct {
 	project  *driver.Project
 	commands Commands
+	folds    *folds
 	token    string
 	// ticket can be exchanged for the token once.
 	ticket atomic.Pointer[string]
@@ -33,7 +34,7 @@ type Server struct {
 
 // New returns a Server with a token of its own.
 func New(project *driver.Project, commands Commands) *Server {
-	return &Server{project: project, commands: commands, token: rand.Text()}
+	return &Server{project: project, commands: commands, folds: newFolds(project), token: rand.Text()}
 }
 
 // URL opens the page. The token is in the fragment, which a browser sends to no one.

@@ -83,3 +83,39 @@ export async function stylesheet(href) {
   if (document.querySelector(`link[href="${href}"]`)) return;
   return new Promise((done) => document.head.append(h("link", { rel: "stylesheet", href, onload: done, onerror: done })));
 }
+
+/**
+ * Makes an element's children stand for some items, in order. Those that are already there stay in place.
+ * @template T
+ * @param {Element} parent
+ * @param {T[]} items
+ * @param {(item: T) => string | number} keyOf
+ * @param {(item: T) => HTMLElement} create
+ * @param {(element: HTMLElement, item: T) => void} [update]
+ */
+export function reconcile(parent, items, keyOf, create, update) {
+  const keys = new Set(items.map((item) => String(keyOf(item))));
+  const known = new Map(Array.from(parent.children, (child) => [child.getAttribute("data-item") ?? "", /** @type {HTMLElement} */ (child)]));
+  const focused = document.activeElement;
+  for (const [key, child] of known) if (!keys.has(key)) child.remove();
+  let next = parent.firstElementChild;
+  for (const item of items) {
+    const key = String(keyOf(item));
+    const element = known.get(key) ?? create(item);
+    element.dataset.item = key;
+    if (element === next) next = element.nextElementSibling;
+    else parent.insertBefore(element, next);
+    update?.(element, item);
+  }
+  if (focused instanceof HTMLElement && document.activeElement === document.body) focused.focus({ preventScroll: true });
+}
+
+/**
+ * The one place where a string becomes markup.
+ * @param {string} html A render.HTML from the server, and nothing else.
+ */
+export function prose(html) {
+  const element = h("div", { class: "prose" });
+  element.innerHTML = html;
+  return element;
+}

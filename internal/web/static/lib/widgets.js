@@ -88,28 +88,89 @@ export function toast(text) {
  * @param {{title: string, body: Child, action: string, danger?: boolean, submit: () => unknown}} form
  */
 export function dialog({ title, body, action, danger, submit }) {
-  const problem = h("p", { class: "problem", role: "alert" });
+  const trouble = h("p", { class: "problem", role: "alert" });
   const confirm = h("button", { class: `button ${danger ? "danger" : "primary"}` }, action);
   /** @param {SubmitEvent} event */
   async function onsubmit(event) {
     event.preventDefault();
     if (confirm.ariaDisabled) return;
     confirm.ariaDisabled = "true"; // Unlike disabled, it keeps the focus.
-    problem.textContent = "";
+    trouble.textContent = "";
     try {
       await submit();
       box.close();
     } catch (error) {
-      problem.textContent = /** @type {Error} */ (error).message;
+      trouble.textContent = /** @type {Error} */ (error).message;
     }
     confirm.ariaDisabled = null;
   }
-  /** @param {KeyboardEvent} event */
+  /** @type {(event: KeyboardEvent) => unknown} */
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
   const back = h("button", { type: "button", class: "button", onclick: () => box.close() }, "Close");
-  const form = h("form", { onsubmit, onkeydown }, h("h2", {}, title), body, problem, h("div", { class: "row end" }, back, confirm));
+  const form = h("form", { onsubmit, onkeydown }, h("h2", {}, title), body, trouble, h("div", { class: "row end" }, back, confirm));
+  /** @type {HTMLDialogElement} */
   const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
   document.body.append(box);
   box.showModal();
   return box;
+}
+
+/** @param {unknown} error */
+export const problem = (error) => h("p", { class: "problem", role: "alert" }, /** @type {Error} */ (error).message);
+
+/**
+ * @param {string} title
+ * @param {Child} content
+ * @param {Child} [aside] Goes beside the title.
+ */
+export const card = (title, content, aside) => h("section", { class: "card", "aria-label": title }, h("div", { class: "card-head" }, h("h2", {}, title), aside), content);
+
+/** @param {[label: string, value: Child, note?: Child][]} all */
+export const figures = (all) =>
+  h(
+    "dl",
+    { class: "figures card" },
+    all.map(([label, value, note]) => h("div", {}, h("dt", {}, label), h("dd", {}, value, note ? h("small", {}, note) : null))),
+  );
+
+/**
+ * @param {string} label
+ * @param {string[]} heads All but the first are over numbers.
+ * @param {Child[][]} rows
+ */
+export function table(label, heads, rows) {
+  const align = (/** @type {number} */ column) => ({ class: column > 0 && "number" });
+  const head = h("tr", {}, heads.map((text, i) => h("th", { scope: "col", ...align(i) }, text)));
+  const body = rows.map((cells) => h("tr", {}, cells.map((cell, i) => h("td", align(i), cell))));
+  return h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
+}
+
+/**
+ * Buttons of which one is pressed.
+ * @template {string | number} T
+ * @param {string} label
+ * @param {[value: T, text: string][]} options
+ * @param {T} chosen
+ * @param {(value: T) => void} choose
+ */
+export const segments = (label, options, chosen, choose) =>
+  h(
+    "div",
+    { class: "segments", role: "group", "aria-label": label },
+    options.map(([value, text]) => h("button", { type: "button", "data-key": `${label}:${value}`, "aria-pressed": String(value === chosen), onclick: () => choose(value) }, text)),
+  );
+
+/**
+ * A field that reports its words once the typing has paused.
+ * @param {string} label
+ * @param {(words: string) => void} search
+ */
+export function searchField(label, search) {
+  let timer = 0;
+  function oninput() {
+    clearTimeout(timer);
+    timer = setTimeout(() => search(input.value.trim()), 200);
+  }
+  const input = h("input", { type: "search", placeholder: label, "aria-label": label, oninput });
+  return input;
 }

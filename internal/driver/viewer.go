@@ -1,0 +1,26 @@
+package driver
+
+import (
+	"github.com/ralphflow/ralphflow/internal/checkpoint"
+	"github.com/ralphflow/ralphflow/internal/ledger"
+)
+
+// These are for a viewer that keeps its own fold of a run, and so has no use for Inspect or Replay.
+
+// Live reports whether a process is driving the run.
+func (p *Project) Live(run string) bool { return p.isLive(run) }
+
+// Watch signals whenever a run may have changed, its process's death included, until stop is called.
+func (p *Project) Watch(run string) (changed <-chan struct{}, stop func(), err error) {
+	folder, err := watch(p.Runs.Dir(run))
+	if err != nil {
+		return nil, nil, err
+	}
+	return folder.changed(), folder.Close, nil
+}
+
+// Checkpoints is where the trees that events name can be read.
+func (p *Project) Checkpoints() *checkpoint.Repo { return p.repo }
+
+// Ledger has the user's model calls, those of other projects too.
+func (p *Project) Ledger() ledger.Ledger { return ledger.Open(p.env.Get) }

@@ -1,0 +1,163 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/render"
+	"github.com/ralphflow/ralphflow/internal/words"
+	"github.com/ralphflow/ralphflow/workflow"
+)
+
+const (
+	maxFindings    = 200
+	transcriptPage = 200
+	maxLine        = 16 << 10
+)
+
+// attemptDetail is what happened in one attempt.
+type attemptDetail struct {
+	Entry    entry     `json:"entry"`
+	Base     string    `json:"base"`
+	From     string    `json:"from"`
+	To       string    `json:"to"`
+	Models   []string  `json:"models"`
+	Findings []finding `json:"findings"`
+	// Omitted counts the findings before those.
+	Omitted int `json:"omitted"`
+}
+
+// finding is one thing that an attempt did or was told.
+type finding struct {
+	// Kind is "agent", "command", "vote", "verdict", "person" or "note".
+	Kind    string `json:"kind"`
+	Title   string `json:"title"`
+	Outcome string `json:"outcome,omitempty"`
+	Note    string `json:"note,omitempty"`
+	// Criterion is what a verifier was asked.
+	Criterion string `json:"criterion,omitempty"`
+	Text      string `json:"text,omitempty"`
+	// Markdown has a model's words, in the place of Text.
+	Markdown render.HTML `json:"markdown,omitempty"`
+}
+
+func (s *Server) describeAttempt(r *http.Request) (any, error) {
+	var a attempt
+	var definition *workflow.Workflow
+	err := s.folds.read(r.PathValue("run"), func(h *history) error {
+		found := h.attempts[number(r.PathValue("attempt"))]
+		if found == nil {
+			return refuse(http.StatusNotFound, "this run has no attempt %s", r.PathValue("attempt"))
+		}
+		a, definition = *found, h.state.Start.Definition // Its lists are only ever appended to.
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	findings := []finding{}
+	for _, e := range a.events {
+		findings = append(findings, findingsOf(e, definition)...)
+	}
+	omitted := max(len(findings)-maxFindings, 0)
+	return attemptDetail{a.entry, a.base, a.from, a.to, append([]string{}, a.models...), findings[omitted:], omitted}, nil
+}
+
+func findingsOf(e engine.Event, definition *workflow.Workflow) (all []finding) {
+	add := func(kind, title, text string) {
+		all = append(all, finding{Kind: kind, Title: title, Outcome: string(e.Outcome), Text: words.Printable(text)})
+	}
+	if e.Summary != "" {
+		all = append(all, finding{Kind: "agent", Title: "The agent says", Markdown: render.Reply(e.Summary)})
+	}
+	for _, c := range e.Commands {
+		outcome := map[bool]engine.Outcome{true: engine.Passed, false: engine.Failed}[c.OK]
+		all = append(all, finding{Kind: "command", Title: c.Command, Outcome: string(outcome), Note: words.CommandResult(c), Text: words.Printable(c.Output)})
+	}
+	if len(e.Outputs) > 0 {
+		add("note", "Outputs", words.Outputs(e.Outputs))
+	}
+	switch e.Type {
+	case engine.VoteResult:
+		all = append(all, voteOf(e, definition))
+	case engine.CheckResult:
+		add("verdict", string(e.Outcome), e.Reason)
+	case engine.DoStopped:
+		add("note", "The agent stopped: "+words.Outcome(e.Outcome), e.Reason)
+	case engine.RequireResult:
+		if e.Outcome != engine.Passed {
+			add("note", "What the step requires does not hold", e.Reason)
+		}
+	case engine.WorkflowResumed:
+		add("person", words.Aside(e), e.Reason)
+	case engine.MergeResult, engine.Notice:
+		add("note", words.Aside(e), e.Reason)
+	case engine.ItemsListed:
+		add("note", words.Count(len(e.Items), "item")+" to do", e.Reason)
+	case engine.SubworkflowEnd:
+		add("note", "The workflow that it called has ended", "")
+	}
+	return all
+}
+
+func voteOf(e engine.Event, definition *workflow.Workflow) finding {
+	vote := finding{
+		Kind: "vote", Title: "Verifier", Outcome: string(e.Outcome), Note: cmp.Or(e.Model, e.Runner), Markdown: render.Reply(e.Reason),
+	}
+	if chain := definition.Follow(e.Step); chain != nil {
+		jury := chain[len(chain)-1].Step.Jury(workflow.Verifier{})
+		if len(jury) > 1 {
+			vote.Title = fmt.Sprintf("Verifier %d of %d", e.Voter+1, len(jury))
+		}
+		if e.Voter < len(jury) {
+			vote.Criterion = jury[e.Voter].Check
+		}
+	}
+	return vote
+}
+
+// said is an entry of a transcript. Its Key stays the same as the conversations grow.
+type said struct {
+	driver.Entry
+	Key      string      `json:"key"`
+	Markdown render.HTML `json:"markdown,omitempty"`
+}
+
+func (s *Server) readTranscript(r *http.Request) (any, error) {
+	project, err := s.projectOf(r)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := project.Transcript(r.PathValue("run"), number(r.PathValue("attempt")))
+	if err != nil {
+		return nil, err
+	}
+	earlier := max(len(entries)-cmp.Or(number(r.FormValue("limit")), transcriptPage), 0)
+	lines, counts := []said{}, map[string]int{}
+	for i, entry := range entries {
+		talk := fmt.Sprint(entry.Who, entry.Round, "-", entry.Voter)
+		if counts[talk]++; i < earlier {
+			continue
+		}
+		entry.Text, entry.Arguments = clip.Middle(words.Printable(entry.Text), maxLine), clip.Middle(entry.Arguments, maxLine)
+		line := said{Entry: entry, Key: fmt.Sprint(talk, "-", counts[talk])}
+		if entry.Kind == agent.LineMessage {
+			line.Markdown, line.Text = render.Reply(entry.Text), ""
+		}
+		lines = append(lines, line)
+	}
+	return map[string]any{"lines": lines, "earlier": earlier}, nil
+}
+
+// projectOf returns where the run that the path names works.
+func (s *Server) projectOf(r *http.Request) (*driver.Project, error) {
+	if _, err := s.folds.statLog(r.PathValue("run")); err != nil {
+		return nil, err
+	}
+	return s.project.Of(r.Context(), r.PathValue("run"))
+}
