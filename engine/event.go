@@ -157,6 +157,8 @@ type Start struct {
 	// Commit asks for a commit after each step that passes, PR for a pull request at the end.
 	Commit bool `json:"commit,omitempty"`
 	PR     bool `json:"pr,omitempty"`
+	// Cluster says that the run is driven by Temporal, and that any other copy of its log only follows.
+	Cluster bool `json:"cluster,omitempty"`
 	// Branch is the one that the pull request is to come from.
 	Branch string `json:"branch,omitempty"`
 }

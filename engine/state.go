@@ -243,7 +243,15 @@ func (s State) Next() string {
 	if s.Status != Paused && s.Status != Interrupted {
 		return ""
 	}
-	return strings.TrimSpace("ralphflow continue " + s.Start.Run + " " + s.Hold.Flag)
+	return strings.TrimSpace(s.Start.Program() + " continue " + s.Start.Run + " " + s.Hold.Flag)
+}
+
+// Program is the one that commands the run.
+func (s Start) Program() string {
+	if s.Cluster {
+		return "ralphflow-cluster"
+	}
+	return "ralphflow"
 }
 
 // Step returns the definition of the step that the run is at.

@@ -49,7 +49,7 @@ func (r Repo) OpenPR(ctx context.Context, title, bodyFile string) (url string, e
 	if err != nil {
 		return "", err
 	}
-	create := []string{"gh", "pr", "create", "--draft", "--title=" + title, "--body-file=" + bodyFile}
+	create := createCommand(title, bodyFile)
 	at, err := c.position(ctx)
 	if err != nil {
 		return "", r.unfinished(err, at, []string{"git", "push", "-u", "REMOTE", "HEAD"}, create)
@@ -65,6 +65,19 @@ func (r Repo) OpenPR(ctx context.Context, title, bodyFile string) (url string, e
 	if _, err := r.contact(ctx, "git push", push); err != nil {
 		return "", r.unfinished(err, at, push, create)
 	}
+	return r.propose(ctx, at, create)
+}
+
+// ProposePushed is OpenPR for a branch that the remote has already.
+func (r Repo) ProposePushed(ctx context.Context, branch, title, bodyFile string) (url string, err error) {
+	return r.propose(ctx, position{branch: branch}, append(createCommand(title, bodyFile), "--head="+branch))
+}
+
+func createCommand(title, bodyFile string) []string {
+	return []string{"gh", "pr", "create", "--draft", "--title=" + title, "--body-file=" + bodyFile}
+}
+
+func (r Repo) propose(ctx context.Context, at position, create []string) (url string, err error) {
 	out, err := r.contact(ctx, "gh pr create", create)
 	if err == nil {
 		return createdURL.FindString(out), nil

@@ -52,6 +52,14 @@ func (s *Store) git(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
+// feed is git with an input.
+func (s *Store) feed(ctx context.Context, input string, args ...string) (string, error) {
+	cmd := s.command(ctx, args...)
+	cmd.Stdin = strings.NewReader(input)
+	out, err := output(cmd)
+	return strings.TrimSpace(out), err
+}
+
 // list returns the records of a command that was given -z.
 func (s *Store) list(ctx context.Context, args ...string) ([]string, error) {
 	out, err := output(s.command(ctx, args...))
@@ -63,9 +71,7 @@ func (s *Store) updateIndex(ctx context.Context, paths []string, options ...stri
 	if len(paths) == 0 {
 		return nil
 	}
-	cmd := s.command(ctx, slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})...)
-	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
-	_, err := output(cmd)
+	_, err := s.feed(ctx, strings.Join(paths, "\x00")+"\x00", slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})...)
 	return err
 }
 

@@ -12,3 +12,6 @@ import (
 func ignoreTerminalSignals(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 }
+
+// terminate ends git and its helpers, such as ssh, and lets it remove its locks.
+func terminate(cmd *exec.Cmd) { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }

@@ -42,3 +42,27 @@ func (s *Store) commitTree(ctx context.Context, tree, parent string) (string, er
 	}
 	return s.git(ctx, append(args, "--end-of-options", tree)...)
 }
+
+// Head is the commit that has all the checkpoints so far behind it.
+func (s *Store) Head() string {
+	s.history.mu.Lock()
+	defer s.history.mu.Unlock()
+	return s.history.commit
+}
+
+// BeginAt starts the checkpoints over, as descendants of a commit. Pushing them
+// to where that commit is then sends only what differs.
+func (s *Store) BeginAt(commit string) {
+	s.history.mu.Lock()
+	defer s.history.mu.Unlock()
+	s.history.commit, s.history.kept, s.tree = commit, map[string]bool{}, ""
+}
+
+// AssumeKept spares trees that another ref holds from being put on the run's.
+func (s *Store) AssumeKept(trees ...string) {
+	s.history.mu.Lock()
+	defer s.history.mu.Unlock()
+	for _, tree := range trees {
+		s.history.kept[tree] = true
+	}
+}

@@ -110,9 +110,7 @@ func (s *Store) without(ctx context.Context, tree string, changes []Change) (str
 	if _, err := scratch.git(ctx, "read-tree", tree); err != nil {
 		return "", err
 	}
-	cmd := scratch.command(ctx, "update-index", "--replace", "-z", "--index-info")
-	cmd.Stdin = strings.NewReader(entries.String())
-	if _, err := output(cmd); err != nil {
+	if _, err := scratch.feed(ctx, entries.String(), "update-index", "--replace", "-z", "--index-info"); err != nil {
 		return "", err
 	}
 	return scratch.git(ctx, "write-tree")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/workflow"
@@ -38,6 +39,8 @@ type Process struct {
 	In       io.Reader
 	Out, Err io.Writer
 	Env      driver.Env
+	// Cluster is nil, except in ralphflow-cluster.
+	Cluster Cluster
 }
 
 type app struct {
@@ -46,6 +49,8 @@ type app struct {
 	answers  *bufio.Reader
 	// parsed is set once the command line has been understood.
 	parsed bool
+	// lastSeen has the runs on a cluster as they were known here before this command asked.
+	lastSeen map[string]engine.State
 }
 
 // Main runs a command line and returns its exit code.
@@ -77,6 +82,10 @@ func (a *app) rootCommand() *cobra.Command {
 		PersistentPreRunE: a.understand,
 	}
 	root.SetVersionTemplate("ralphflow {{.Version}}\n")
+	if a.Cluster != nil {
+		a.addClusterCommands(root)
+		return root
+	}
 	root.AddCommand(
 		a.startCommand(), a.statusCommand(), a.continueCommand(), a.cancelCommand(),
 		a.steerCommand(), a.resetCommand(), a.rewindCommand(),
@@ -141,7 +150,11 @@ func (a *app) project(ctx context.Context) (*driver.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return driver.Open(ctx, dir, a.Env)
+	project, err := driver.Open(ctx, dir, a.Env)
+	if err == nil && a.Cluster != nil {
+		project.Follow = a.Cluster.Follow
+	}
+	return project, err
 }
 
 // interactive reports whether there is a person to ask.

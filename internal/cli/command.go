@@ -98,7 +98,11 @@ func (a *app) deliver(ctx context.Context, prefix string, command driver.Command
 	if err != nil {
 		return nil, state, err
 	}
-	events, err := project.Command(ctx, id, command)
+	var send func(driver.Command) error
+	if a.Cluster != nil {
+		send = func(command driver.Command) error { return a.Cluster.Send(ctx, project, id, command) }
+	}
+	events, err := project.Command(ctx, id, command, send)
 	if err != nil {
 		return nil, state, err
 	}
@@ -109,7 +113,9 @@ func (a *app) deliver(ctx context.Context, prefix string, command driver.Command
 	for _, event := range events {
 		story.Tell(event, state)
 	}
-	if command.Type == engine.WorkflowCancelled {
+	if command.Type == engine.WorkflowCancelled && state.Start.Cluster {
+		a.out.Line(console.Plain, "Cancelled run %s at %s. What it had changed by its last checkpoint: ralphflow diff %[1]s", id, state.Attempt.Step)
+	} else if command.Type == engine.WorkflowCancelled {
 		a.out.Line(console.Plain, "Cancelled run %s at %s. The files that it changed are as it left them.", id, state.Attempt.Step)
 	}
 	return project, state, nil

@@ -99,6 +99,10 @@ func (a *app) detach(ctx context.Context, e errand, opts driveOptions) error {
 	if err != nil {
 		return err
 	}
+	return a.showDetached(ctx, id, opts)
+}
+
+func (a *app) showDetached(ctx context.Context, id string, opts driveOptions) error {
 	project, state, err := a.findRun(ctx, id)
 	if err != nil {
 		return err

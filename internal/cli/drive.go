@@ -21,18 +21,41 @@ func (a *app) mayAsk(opts driveOptions) bool {
 
 // carryOut starts or resumes a run, here or in the background.
 func (a *app) carryOut(ctx context.Context, project *driver.Project, e errand, opts driveOptions) error {
-	if opts.detach {
+	switch {
+	case opts.detach && a.Cluster == nil:
 		return a.detach(ctx, e, opts)
+	case opts.detach && e.Order != nil && e.Order.PR:
+		return driver.Usagef("the pull request is opened from here when the run ends, so --pr cannot go with --detach. Open one yourself from the run's branch")
 	}
-	run, err := e.begin(ctx, project)
+	run, err := a.begin(ctx, project, e)
 	if err != nil {
 		return err
+	}
+	if opts.detach {
+		return a.showDetached(ctx, run.ID(), opts)
 	}
 	return a.drive(ctx, run, opts)
 }
 
+// underWay is a run that has been started or resumed, here or on a cluster.
+type underWay interface {
+	ID() string
+	Project() *driver.Project
+	Drive(context.Context, driver.Observer) (engine.State, error)
+}
+
+func (a *app) begin(ctx context.Context, project *driver.Project, e errand) (underWay, error) {
+	switch {
+	case a.Cluster == nil:
+		return e.begin(ctx, project)
+	case e.Answer != nil && !e.Answer.Seen.Start.Cluster:
+		return nil, driver.Usagef("run %s is not on a cluster. Use: ralphflow continue %[1]s", e.Answer.Seen.Start.Run)
+	}
+	return a.submit(ctx, project, e)
+}
+
 // drive shows a run until it stops, and past each gate that a person opens.
-func (a *app) drive(ctx context.Context, run *driver.Run, opts driveOptions) error {
+func (a *app) drive(ctx context.Context, run underWay, opts driveOptions) error {
 	project := run.Project()
 	screen := a.out
 	if opts.json {
@@ -49,7 +72,7 @@ func (a *app) drive(ctx context.Context, run *driver.Run, opts driveOptions) err
 		if err != nil && state.Status.Finished() {
 			return fmt.Errorf("run %s is %s, but its files could not all be written: %w", state.Start.Run, state.Status, err)
 		} else if err != nil {
-			return fmt.Errorf("%w\nNothing that was recorded is lost. Put that right, then: ralphflow continue %s", err, state.Start.Run)
+			return fmt.Errorf("%w\nNothing that was recorded is lost. Put that right, then: %s continue %s", err, state.Start.Program(), run.ID())
 		}
 		screen.Line(console.Plain, "")
 		showStatus(ctx, screen, project, state)
@@ -61,7 +84,7 @@ func (a *app) drive(ctx context.Context, run *driver.Run, opts driveOptions) err
 			advise(screen, project, state)
 			return cmp.Or(propose(ctx, screen, project, state), a.finish(state, opts))
 		}
-		if run, err = project.Resume(ctx, answer); err != nil {
+		if run, err = a.begin(ctx, project, errand{Answer: &answer}); err != nil {
 			return err
 		}
 	}
@@ -111,6 +134,7 @@ func (a *app) finish(state engine.State, opts driveOptions) error {
 	}
 	return map[engine.Status]error{
 		engine.Paused: exitCode(exitPaused), engine.Cancelled: exitCode(exitCancelled), engine.Interrupted: exitCode(exitInterrupted),
+		engine.Running: exitCode(exitInterrupted), // Only the watching of a run on a cluster was.
 	}[state.Status]
 }
 
@@ -119,7 +143,10 @@ func advise(screen *console.Screen, project *driver.Project, state engine.State)
 	if project.Worktree() {
 		screen.Line(console.Plain, "Its work is in %s, on branch %s.", project.Root, driver.BranchName(state.Start.Run))
 	}
-	if folder := state.Focus().Branch.Folder; folder != "" && !state.Status.Finished() {
+	if state.Start.Cluster && state.Status == engine.Completed {
+		screen.Line(console.Plain, "Its work is on branch %s, here and on the remote.", driver.BranchName(state.Start.Run))
+	}
+	if folder := state.Focus().Branch.Folder; folder != "" && !state.Status.Finished() && !state.Start.Cluster {
 		screen.Line(console.Plain, "The branch's files are in %s", project.BranchFolder(state.Start.Run, folder))
 	}
 	if output := project.OutputFile(state.Start.Run); state.Status == engine.Interrupted || state.Start.PR {

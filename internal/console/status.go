@@ -94,23 +94,23 @@ func (s *Screen) StatusLine(state engine.State, activity string) {
 
 // Advise writes what to type next. report is the path of the run's report.
 func (s *Screen) Advise(state engine.State, report string) {
-	run := state.Start.Run
+	run, program := state.Start.Run, state.Start.Program()
 	switch {
 	case state.Status.Finished():
 		s.Line(Plain, "Report: %s", report)
 		return
 	case state.Status == engine.Running:
-		s.Line(Plain, "Watch:            ralphflow logs -f %s", run)
+		s.Line(Plain, "Watch:            %s logs -f %s", program, run)
 	case state.Status == engine.Paused && state.Hold.Reason == engine.PauseGate:
 		s.Line(Bold, "Approve:          %s", state.Next())
 		s.Line(Plain, `Request changes:  %s --reject "why"`, state.Next())
 	default:
 		s.Line(Bold, "Go on:            %s", state.Next())
 		if reason := state.Hold.Reason; state.Focus().Step().Do != "" && (reason == engine.PauseBlocked || reason == engine.PauseStalled || reason == engine.PauseMaxFailures) {
-			s.Line(Plain, `Tell it first:    ralphflow steer %s "a note for the agent"`, run)
+			s.Line(Plain, `Tell it first:    %s steer %s "a note for the agent"`, program, run)
 		}
 	}
-	s.Line(Plain, "Stop for good:    ralphflow cancel %s", run)
+	s.Line(Plain, "Stop for good:    %s cancel %s", program, run)
 	if state.Hold.Reason == engine.PauseMaxFailures {
 		s.Line(Dim, "A run keeps the workflow that it started with. To use an edited one, start again.")
 	}

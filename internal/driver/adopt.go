@@ -48,6 +48,9 @@ func (r *Run) openLog() error {
 // Adopt makes a stopped run's copy the one that is believed. The log that it
 // replaces is kept beside it.
 func (p *Project) Adopt(ctx context.Context, run string) error {
+	if state, err := p.Runs.State(run); err == nil && state.Start.Cluster {
+		return refuseCluster(state)
+	}
 	lock, err := acquire(ctx, p.runLock(run))
 	if errors.Is(err, errLocked) {
 		return fmt.Errorf("run %s is live here. Stop it with Ctrl-C first", run)
@@ -59,5 +62,5 @@ func (p *Project) Adopt(ctx context.Context, run string) error {
 		return err
 	}
 	// Attempts made elsewhere may have had the numbers of those made here.
-	return os.RemoveAll(filepath.Join(p.home(run), "transcripts"))
+	return os.RemoveAll(transcriptsIn(p.home(run)))
 }

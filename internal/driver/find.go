@@ -100,6 +100,9 @@ func (p *Project) Inspect(run string) (engine.State, error) {
 	// just ending from being taken for a dead one.
 	live := p.isLive(run)
 	state, err := p.Runs.State(run)
+	if state.Start.Cluster {
+		return state, err
+	}
 	if state.Status == engine.Running && !live && !p.isLive(run) {
 		state.Status = engine.Interrupted
 	} else if state.Status == engine.Running {

@@ -46,10 +46,14 @@ func (r *Run) folder(name string) *folder {
 		r.folders = map[string]*folder{"": {repo: r.project.repo, checkpoints: r.checkpoints, scratch: r.project.home(r.id)}}
 	}
 	if r.folders[name] == nil {
-		w := r.checkpoints.Worktree(r.project.BranchFolder(r.id, name), r.scratchOf(name))
-		r.folders[name] = &folder{repo: w.Repo(), checkpoints: w.Store, scratch: r.scratchOf(name), worktree: w}
+		r.folders[name] = r.newFolder(r.project.BranchFolder(r.id, name), name)
 	}
 	return r.folders[name]
+}
+
+func (r *Run) newFolder(dir, name string) *folder {
+	w := r.checkpoints.Worktree(dir, r.scratchOf(name))
+	return &folder{repo: w.Repo(), checkpoints: w.Store, scratch: r.scratchOf(name), worktree: w}
 }
 
 // findFolders takes up those that an earlier process has left.
@@ -71,7 +75,24 @@ func (f *folder) usable() bool {
 
 // checkOut makes a branch's folder hold its tree. A folder is used again, so what worktree_setup installs lasts.
 func (r *Run) checkOut(ctx context.Context, f *folder, branch engine.State, task engine.Task) (engine.Event, error) {
+	e, err := r.takeInNewer(ctx, &branch, task)
+	if err != nil {
+		return e, err
+	}
+	if f.usable() && f.worktree.Registered() {
+		return e, f.worktree.Reset(ctx, branch.Branch.Onto, branch.Tree)
+	}
+	problem, err := r.makeFolder(ctx, f, branch.Tree)
+	if problem != nil {
+		e.Outcome, e.Reason = engine.Failed, problem.Error()
+	}
+	return e, err
+}
+
+// takeInNewer is the part of a Checkout that needs no folder.
+func (r *Run) takeInNewer(ctx context.Context, branch *engine.State, task engine.Task) (engine.Event, error) {
 	e := task.Result(engine.BranchReady)
+	e.Outcome = engine.Passed
 	if newer := branch.Branch.Newer; newer != "" {
 		merge, err := r.checkpoints.Merge(ctx, branch.Branch.Onto, branch.Tree, newer)
 		if err != nil {
@@ -83,19 +104,20 @@ func (r *Run) checkOut(ctx context.Context, f *folder, branch engine.State, task
 			branch.Branch.Onto, branch.Tree = newer, merge.Tree
 		}
 	}
-	if e.Outcome = engine.Passed; f.usable() && f.worktree.Registered() {
-		return e, f.worktree.Reset(ctx, branch.Branch.Onto, branch.Tree)
-	}
-	if err := f.worktree.Create(ctx, r.checkpoints, branch.Tree); err != nil {
-		return e, err
+	return e, nil
+}
+
+// makeFolder returns as a problem what is wrong with worktree_setup.
+func (r *Run) makeFolder(ctx context.Context, f *folder, tree string) (problem, err error) {
+	if err := f.worktree.Create(ctx, r.checkpoints, tree); err != nil {
+		return nil, err
 	}
 	if r.setup.WorktreeSetup != "" {
-		if problem := r.furnish(ctx, f, branch.Tree); problem != nil {
-			e.Outcome, e.Reason = engine.Failed, problem.Error()
-			return e, ctx.Err()
+		if problem := r.furnish(ctx, f, tree); problem != nil {
+			return problem, ctx.Err()
 		}
 	}
-	return e, os.WriteFile(f.furnishedMark(), nil, 0o600)
+	return nil, os.WriteFile(f.furnishedMark(), nil, 0o600)
 }
 
 func (r *Run) furnish(ctx context.Context, f *folder, tree string) error {

@@ -45,8 +45,8 @@ func (p *Project) inbox(run string) string { return filepath.Join(p.home(run), "
 
 // Command returns once a command has taken effect, with the events that a
 // person should be told of. After a cancel, the work has stopped and the report
-// is written.
-func (p *Project) Command(ctx context.Context, run string, command Command) ([]engine.Event, error) {
+// is written. toCluster, which may be nil, is the way to a run that is on one.
+func (p *Project) Command(ctx context.Context, run string, command Command, toCluster func(Command) error) ([]engine.Event, error) {
 	before, err := p.Inspect(run)
 	if err != nil {
 		return nil, err
@@ -62,12 +62,13 @@ func (p *Project) Command(ctx context.Context, run string, command Command) ([]e
 			return nil, err
 		}
 	}
-	letter, err := p.post(run, command)
-	if err == nil {
-		err = p.deliver(ctx, run, command, letter)
+	if before.Start.Cluster && toCluster != nil {
+		err = toCluster(command)
+	} else if err = refuseCluster(before); err == nil {
+		err = p.send(ctx, run, command)
 	}
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(letter))
+		return nil, err
 	}
 	var events []engine.Event
 	err = p.Replay(ctx, run, false, func(e engine.Event, _ engine.State) {
@@ -79,6 +80,17 @@ func (p *Project) Command(ctx context.Context, run string, command Command) ([]e
 		err = fmt.Errorf("run %s moved on before that could be done. See where it is: ralphflow status %[1]s", run)
 	}
 	return p.notifyOffline(ctx, run, events), err
+}
+
+func (p *Project) send(ctx context.Context, run string, command Command) error {
+	letter, err := p.post(run, command)
+	if err == nil {
+		err = p.deliver(ctx, run, command, letter)
+	}
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(letter))
+	}
+	return nil
 }
 
 func (p *Project) post(run string, command Command) (string, error) {

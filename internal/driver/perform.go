@@ -20,13 +20,17 @@ func (r *Run) work(client llm.Client, state engine.State, task engine.Task) func
 		return func(ctx context.Context) (engine.Event, error) { return r.checkOut(ctx, f, thread, task) }
 	}
 	if f.performer == nil {
-		f.performer = &phase.Performer{
-			Repo: f.repo, Checkpoints: f.checkpoints, Home: r.project.home(r.id), Scratch: f.scratch, Client: client, Branch: r.project.branch(),
-			Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(f.repo), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
-			Recall: r.recall, Record: r.recordProgress, Activity: r.activity, Current: r.state, RunnerNamed: r.runnerNamed, Deny: policy.New(r.setup.Policy.DenyCommands),
-		}
+		f.performer = r.performer(client, f)
 	}
 	return func(ctx context.Context) (engine.Event, error) { return f.performer.Perform(ctx, thread, task) }
+}
+
+func (r *Run) performer(client llm.Client, f *folder) *phase.Performer {
+	return &phase.Performer{
+		Repo: f.repo, Checkpoints: f.checkpoints, Home: r.project.home(r.id), Scratch: f.scratch, Client: client, Branch: r.project.branch(),
+		Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(f.repo), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
+		Recall: r.recall, Record: r.recordProgress, Activity: r.activity, Current: r.state, RunnerNamed: r.runnerNamed, Deny: policy.New(r.setup.Policy.DenyCommands),
+	}
 }
 
 func (r *Run) activity(a agent.Activity) {

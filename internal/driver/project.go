@@ -44,6 +44,8 @@ type Project struct {
 	// HTTPClient replaces the one that reaches providers, if it is set. Its
 	// replies cost nothing, and are kept out of the ledger.
 	HTTPClient *http.Client
+	// Follow, if it is set, keeps the files of a run on a cluster up to date until that stops.
+	Follow func(ctx context.Context, p *Project, run string) error
 
 	repo *checkpoint.Repo
 	env  Env

@@ -62,13 +62,17 @@ func (p *Project) openPR(ctx context.Context, state engine.State) (string, error
 	if err := os.WriteFile(bodyFile, []byte(body), 0o600); err != nil {
 		return "", err
 	}
+	title := clip.Line(cmp.Or(state.Start.Task, state.Start.Definition.Description, state.Start.Workflow), 72)
+	if state.Start.Cluster {
+		return p.branch().ProposePushed(ctx, BranchName(state.Start.Run), title, bodyFile)
+	}
 	if err := errors.Join(
 		p.branch().CheckBranch(ctx, state.Start.Branch),
 		p.branch().CheckOtherCommits(ctx, state.Start.Run, state.Head, state.Origin, state.Tree),
 	); err != nil {
 		return "", fmt.Errorf("nothing was pushed: %w\nThen push the branch, and open the pull request with the report in %s", err, bodyFile)
 	}
-	return p.branch().OpenPR(ctx, clip.Line(cmp.Or(state.Start.Task, state.Start.Definition.Description, state.Start.Workflow), 72), bodyFile)
+	return p.branch().OpenPR(ctx, title, bodyFile)
 }
 
 // cutAtSection drops an attempt that has been cut short.

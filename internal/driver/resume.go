@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,8 +30,8 @@ type Answer struct {
 
 // Resume records that a stopped run goes on, to be driven.
 func (p *Project) Resume(ctx context.Context, answer Answer) (*Run, error) {
-	event, err := answer.event()
-	if err != nil {
+	event, err := answer.Event()
+	if err = cmp.Or(err, refuseCluster(answer.Seen)); err != nil {
 		return nil, err
 	}
 	r, err := p.reopen(ctx, answer.Seen.Start.Run)
@@ -47,7 +48,8 @@ func (p *Project) Resume(ctx context.Context, answer Answer) (*Run, error) {
 	return r, nil
 }
 
-func (a Answer) event() (engine.Event, error) {
+// Event returns the answer as a WorkflowResumed that has no trees or settings.
+func (a Answer) Event() (engine.Event, error) {
 	seen, id := a.Seen.Focus(), a.Seen.Start.Run
 	event := engine.Event{Type: engine.WorkflowResumed, Step: seen.Attempt.Step, Attempt: seen.Attempt.ID}
 	atGate := seen.Status == engine.Paused && seen.Hold.Reason == engine.PauseGate

@@ -51,6 +51,9 @@ type Run struct {
 	offline       bool
 	ledgerWarning sync.Once
 
+	// elsewhere is set in place of log for a run that a cluster writes.
+	elsewhere *elsewhere
+
 	mu       sync.Mutex
 	log      *artifacts.Log
 	observer Observer
@@ -112,12 +115,18 @@ func (r *Run) release() {
 }
 
 func (r *Run) state() engine.State {
+	if r.elsewhere != nil {
+		return r.elsewhere.state
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.log.State()
 }
 
 func (r *Run) record(event engine.Event) error {
+	if r.elsewhere != nil {
+		return r.elsewhere.link.Record(r.secrets.scrub(event))
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	event.Offline = r.offline

@@ -13,23 +13,14 @@ import (
 
 // Start records a new run, to be driven. If it returns an error, no work has been done.
 func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
-	start, err := p.describe(order)
+	start, setup, secrets, err := p.draft(ctx, order)
 	if err != nil {
-		return nil, err
-	}
-	setup, err := p.Setup()
-	if err != nil {
-		return nil, err
-	}
-	secrets := newSecrets(p.env, setup, p.Root)
-	if err := p.chooseAgents(ctx, setup, secrets, &start); err != nil {
 		return nil, err
 	}
 	settings, problems := setup.Settings(start.Definition, order.Choices)
 	if len(problems) > 0 {
 		return nil, UsageError{errors.Join(append(problems, blameRouting(start)...)...)}
 	}
-	start.Task, start.Guidance = secrets.redact(start.Task), secrets.redact(start.Guidance)
 	event := engine.Event{Type: engine.WorkflowStart, Start: &start, Settings: &settings}
 	if err := errors.Join(secrets.refuseKeysIn(event), p.checkBranch(ctx, start), p.checkBranching(ctx, start.Definition)); err != nil {
 		return nil, UsageError{err}
@@ -59,6 +50,20 @@ func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 		return nil, fmt.Errorf("run %s has begun, and waits for ralphflow continue: %w", r.id, err)
 	}
 	return r, nil
+}
+
+// draft returns what never changes in a run, wherever it is to be performed.
+func (p *Project) draft(ctx context.Context, order Order) (start engine.Start, setup Setup, s *secrets, err error) {
+	if start, err = p.describe(order); err == nil {
+		setup, err = p.Setup()
+	}
+	if err != nil {
+		return start, setup, nil, err
+	}
+	s = newSecrets(p.env, setup, p.Root)
+	start.Task, start.Guidance = s.redact(start.Task), s.redact(start.Guidance)
+	err = p.chooseAgents(ctx, setup, s, &start)
+	return start, setup, s, err
 }
 
 func (p *Project) begin(ctx context.Context, setup Setup, event engine.Event) (*Run, error) {

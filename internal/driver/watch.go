@@ -1,8 +1,11 @@
 package driver
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -65,13 +68,20 @@ func (w *watcher) Close() { w.stop() }
 // Replay shows each event of a run with the state after it. With follow, it
 // goes on for as long as the run is live.
 func (p *Project) Replay(ctx context.Context, run string, follow bool, show func(engine.Event, engine.State)) error {
+	if follow && p.Follow != nil && p.Mirror(run).Whereabouts.Remote != "" {
+		return p.replayFollowing(ctx, run, show)
+	}
+	return p.replay(ctx, run, func() bool { return follow && (p.isLive(run) || p.isWatched(run)) }, show)
+}
+
+func (p *Project) replay(ctx context.Context, run string, goesOn func() bool, show func(engine.Event, engine.State)) error {
 	folder, err := watch(p.Runs.Dir(run))
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
 	for reader := p.Runs.Reader(run); ; {
-		live := follow && p.isLive(run)
+		live := goesOn()
 		for event, err := range reader.Events() {
 			if err != nil {
 				return err
@@ -110,4 +120,28 @@ func (p *Project) Await(ctx context.Context, run string, wanted func(engine.Stat
 		return engine.State{}, err
 	}
 	return p.Inspect(run)
+}
+
+// replayFollowing has a run on a cluster brought here while it shows it.
+func (p *Project) replayFollowing(ctx context.Context, run string, show func(engine.Event, engine.State)) error {
+	following, stop := context.WithCancel(ctx)
+	ended := make(chan error, 1)
+	go func() { ended <- p.Follow(following, p, run) }()
+	err := p.replay(ctx, run, func() bool {
+		_ = os.WriteFile(p.watchedMark(run), nil, 0o600) // Without it, others only stop following early.
+		return len(ended) == 0
+	}, show)
+	stop()
+	if followErr := <-ended; !errors.Is(followErr, context.Canceled) {
+		return cmp.Or(err, followErr)
+	}
+	return err
+}
+
+func (p *Project) watchedMark(run string) string { return filepath.Join(p.home(run), "watched") }
+
+// isWatched reports whether some process is bringing a run here from its cluster.
+func (p *Project) isWatched(run string) bool {
+	info, err := os.Stat(p.watchedMark(run))
+	return err == nil && time.Since(info.ModTime()) < 5*pollInterval
 }

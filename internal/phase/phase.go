@@ -43,7 +43,7 @@ type Performer struct {
 	// Deny has the commands that agents may not run.
 	Deny *policy.DenyList
 	// Branch is the user's, for commits.
-	Branch branch.Repo
+	Branch Committer
 	// Redact removes keys from text.
 	Redact     func(string) string
 	OutageWait time.Duration
@@ -57,6 +57,12 @@ type Performer struct {
 	Current func() engine.State
 
 	courtroom courtroom
+}
+
+// Committer puts the difference between two trees on a branch.
+type Committer interface {
+	CheckBranch(ctx context.Context, name string) error
+	Commit(ctx context.Context, from, to, message string) (branch.Committed, error)
 }
 
 // job is one task being performed.

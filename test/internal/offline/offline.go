@@ -72,15 +72,20 @@ func (p Packages) variable() string { return "RALPHFLOW_TEST_PACKAGES_" + p.Name
 // Dir is where the packages are, in a process that Rerun started, and otherwise empty.
 func (p Packages) Dir() string { return os.Getenv(p.variable()) }
 
-// Rerun installs the packages, and runs this test binary again in a network
-// namespace that has only loopback. No process that it starts outlives it.
+// Rerun installs the packages, and runs this test binary again with only loopback.
 func (p Packages) Rerun(args ...string) error {
-	if _, err := exec.LookPath("bwrap"); err != nil {
-		return fmt.Errorf("these tests run only under bubblewrap, which needs Linux: %w", err)
-	}
 	installed, err := p.Install()
 	if err != nil {
 		return err
+	}
+	return Rerun(p.variable()+"="+installed, args...)
+}
+
+// Rerun runs this test binary again with one more variable, in a network
+// namespace that has only loopback. No process that it starts outlives it.
+func Rerun(variable string, args ...string) error {
+	if _, err := exec.LookPath("bwrap"); err != nil {
+		return fmt.Errorf("these tests run only under bubblewrap, which needs Linux: %w", err)
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -89,7 +94,7 @@ func (p Packages) Rerun(args ...string) error {
 	cmd := exec.Command("bwrap", append([]string{
 		"--unshare-net", "--unshare-pid", "--die-with-parent", "--dev-bind", "/", "/", "--proc", "/proc", self,
 	}, args...)...)
-	cmd.Env = append(os.Environ(), p.variable()+"="+installed)
+	cmd.Env = append(os.Environ(), variable)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	return cmd.Run()
 }
@@ -99,6 +104,11 @@ func (p Packages) CheckIsolation() error {
 	if p.Dir() == "" {
 		return errors.New("other people's programs run only in a process that Rerun started")
 	}
+	return CheckNetwork()
+}
+
+// CheckNetwork returns an error if this process has more than loopback.
+func CheckNetwork() error {
 	interfaces, err := net.Interfaces()
 	for _, i := range interfaces {
 		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {

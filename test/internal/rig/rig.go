@@ -27,10 +27,10 @@ var (
 )
 
 // Main builds the binary and runs the tests.
-func Main(m *testing.M) {
+func Main(m *testing.M, otherCommands ...string) {
 	dir, err := os.MkdirTemp("", "ralphflow-bin-")
 	if err == nil {
-		err = install(dir)
+		err = install(dir, otherCommands)
 	}
 	code := 1
 	if err == nil {
@@ -43,13 +43,16 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
-func install(dir string) error {
+func install(dir string, otherCommands []string) error {
 	Binary = filepath.Join(dir, "ralphflow")
-	args := []string{"build", "-ldflags=-s -w", "-o", Binary}
+	args := []string{"build", "-ldflags=-s -w", "-o", dir}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if out, err := exec.Command("go", append(args, "github.com/ralphflow/ralphflow/cmd/ralphflow")...).CombinedOutput(); err != nil {
+	for _, command := range append(otherCommands, "ralphflow") {
+		args = append(args, "github.com/ralphflow/ralphflow/cmd/"+command)
+	}
+	if out, err := exec.Command("go", args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	out, err := exec.Command("go", "env", "GOCACHE").Output()

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/console"
+	"github.com/ralphflow/ralphflow/internal/driver"
+)
+
+// Cluster drives runs on other machines. Only ralphflow-cluster links one in.
+// Each method that returns nil has left the run's files in the project up to date.
+type Cluster interface {
+	// Configure comes first. It gets the flags of all commands, of start and of worker.
+	Configure(env driver.Env, say func(format string, args ...any), all, start, worker *pflag.FlagSet)
+	Start(ctx context.Context, project *driver.Project, order driver.Order) (run string, err error)
+	Resume(ctx context.Context, project *driver.Project, answer driver.Answer) error
+	Send(ctx context.Context, project *driver.Project, run string, command driver.Command) error
+	Sync(ctx context.Context, project *driver.Project, run string) error
+	// Follow syncs until the run stops.
+	Follow(ctx context.Context, project *driver.Project, run string) error
+	Work(ctx context.Context) error
+}
+
+// addClusterCommands turns the root into that of ralphflow-cluster.
+func (a *app) addClusterCommands(root *cobra.Command) {
+	root.Use, root.Short = "ralphflow-cluster", "Run ralphflow's workflows on many machines, through Temporal"
+	root.Example = `  ralphflow-cluster worker --temporal temporal.example:7233
+  ralphflow-cluster start tdd "add a slug function" --temporal temporal.example:7233`
+	start, worker := a.startCommand(), &cobra.Command{
+		Use:   "worker",
+		Short: "Perform the tasks of any run on the task queue",
+		Long: `Perform tasks until stopped, with this machine's providers, keys and agents.
+A worker runs whatever is submitted to its task queue.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, stop := interruptible(cmd.Context())
+			defer stop()
+			return a.Cluster.Work(ctx)
+		},
+	}
+	a.Cluster.Configure(a.Env, func(format string, args ...any) { a.err.Line(console.Plain, format, args...) }, root.PersistentFlags(), start.Flags(), worker.Flags())
+	root.AddCommand(
+		start, a.statusCommand(), a.continueCommand(), a.cancelCommand(), a.steerCommand(), a.resetCommand(), a.rewindCommand(),
+		a.logsCommand(), a.diffCommand(),
+	)
+	for _, cmd := range root.Commands() {
+		cmd.Example = strings.ReplaceAll(cmd.Example, "ralphflow ", "ralphflow-cluster ")
+	}
+	root.AddCommand(worker)
+}
+
+var wholeRunID = regexp.MustCompile(`^\d{8}-\d{6}-\w{4}$`)
+
+// catchUp syncs the runs on a cluster that a prefix could name. A whole id may be that of a run from another clone.
+func (a *app) catchUp(ctx context.Context, project *driver.Project, prefix string) (err error) {
+	a.lastSeen = map[string]engine.State{}
+	runs, err := project.Runs.Match(prefix)
+	if len(runs) == 0 && wholeRunID.MatchString(prefix) {
+		a.lastSeen[prefix] = engine.State{}
+		return a.Cluster.Sync(ctx, project, prefix)
+	}
+	for i, run := range runs {
+		if _, finished := project.Runs.Finished(run); finished {
+			continue
+		}
+		if state, _ := project.Runs.State(run); state.Start.Cluster { // Reading it again reports what is wrong with it.
+			a.lastSeen[run] = state
+			// An older run that is out of reach must not block the commands for the others.
+			if syncErr := a.Cluster.Sync(ctx, project, run); i == 0 {
+				err = syncErr
+			}
+			if err != nil {
+				return fmt.Errorf("%w\nWhere the run was last seen: ralphflow status %s", err, run)
+			}
+		}
+	}
+	return err
+}
+
+// remoteRun is a run on a cluster, of which the events up to a Seq have been told.
+type remoteRun struct {
+	project *driver.Project
+	id      string
+	told    int
+}
+
+func (r remoteRun) ID() string { return r.id }
+
+func (r remoteRun) Project() *driver.Project { return r.project }
+
+// Drive only watches. When ctx is done, the run goes on.
+func (r remoteRun) Drive(ctx context.Context, observer driver.Observer) (engine.State, error) {
+	var last engine.State
+	err := r.project.Replay(ctx, r.id, true, func(e engine.Event, state engine.State) {
+		if last = state; e.Seq > r.told {
+			observer.Event(e, state)
+		}
+	})
+	switch {
+	case ctx.Err() != nil:
+		return last, nil
+	case err == nil && last.Status == engine.Interrupted:
+		err = errors.New("the run has been stopped by a fault on a worker")
+	}
+	return last, err
+}
+
+// submit is errand.begin for a cluster.
+func (a *app) submit(ctx context.Context, project *driver.Project, e errand) (run remoteRun, err error) {
+	if run.project = project; e.Order != nil {
+		run.id, err = a.Cluster.Start(ctx, project, *e.Order)
+		return run, err
+	}
+	now := e.Answer.Seen
+	before, known := a.lastSeen[now.Start.Run]
+	delete(a.lastSeen, now.Start.Run)
+	run.id, run.told = now.Start.Run, now.Seq
+	plain := e.Answer.Reject == "" && e.Answer.Choices == driver.Choices{}
+	switch {
+	// Whoever comes back to a run is shown its pause before they can answer it.
+	case known && before.Seq < now.Seq && (plain || now.Hold.Reason == engine.PauseGate):
+		run.told = before.Seq
+	case now.Status != engine.Running:
+		err = a.Cluster.Resume(ctx, project, *e.Answer)
+	case !plain:
+		err = driver.Usagef("run %s is running, and takes no flags until it stops. To watch it, leave them out", run.id)
+	}
+	return run, err
+}

@@ -1,0 +1,275 @@
+//go:build e2e && linux
+
+// These tests run the real binaries against a real Temporal dev server, with only loopback.
+package cluster
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/engine"
+	// Makes go test run again when its code changes.
+	_ "github.com/ralphflow/ralphflow/internal/cluster"
+	"github.com/ralphflow/ralphflow/test/internal/offline"
+	"github.com/ralphflow/ralphflow/test/internal/rig"
+)
+
+const temporalVersion, temporalVariable = "1.7.0", "RALPHFLOW_TEST_TEMPORAL"
+
+func TestMain(m *testing.M) {
+	var err error
+	if os.Getenv(temporalVariable) == "" {
+		var program string
+		if program, err = installTemporal(); err == nil {
+			err = offline.Rerun(temporalVariable+"="+program, os.Args[1:]...)
+		}
+	} else if err = offline.CheckNetwork(); err == nil {
+		rig.Main(m, "ralphflow-cluster")
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func installTemporal() (string, error) {
+	cache, err := os.UserCacheDir()
+	prefix := filepath.Join(cache, "ralphflow-ci", "temporal-"+temporalVersion)
+	program := filepath.Join(prefix, "bin", "temporal")
+	if _, missing := os.Stat(program); err != nil || missing == nil {
+		return program, err
+	}
+	if out, err := exec.Command("micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", "temporalio-cli="+temporalVersion).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("these tests install Temporal from conda-forge, with micromamba: %w\n%s", err, out)
+	}
+	return program, nil
+}
+
+func eventually(tb testing.TB, what string, holds func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			tb.Fatal("it never happened that ", what)
+		}
+	}
+}
+
+func contains(tb testing.TB, text string, wants ...string) {
+	tb.Helper()
+	for _, want := range wants {
+		if !strings.Contains(text, want) {
+			tb.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
+func equal[T comparable](tb testing.TB, got, want T) {
+	tb.Helper()
+	if got != want {
+		tb.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// process is a program in the background.
+type process struct {
+	*exec.Cmd
+	mu   sync.Mutex
+	said bytes.Buffer
+	// exit waits for it, and returns its code.
+	exit func() int
+}
+
+func (p *process) Write(data []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.said.Write(data)
+}
+
+func (p *process) output() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.said.String()
+}
+
+func (p *process) end(signal os.Signal) int {
+	_ = p.Process.Signal(signal) // It may have ended.
+	return p.exit()
+}
+
+func launch(cmd *exec.Cmd) *process {
+	p := &process{Cmd: cmd}
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = p, p, time.Second
+	if err := cmd.Start(); err != nil {
+		panic(err)
+	}
+	p.exit = sync.OnceValue(func() int {
+		_ = cmd.Wait() // The code tells.
+		return cmd.ProcessState.ExitCode()
+	})
+	return p
+}
+
+func spawn(tb testing.TB, cmd *exec.Cmd) *process {
+	p := launch(cmd)
+	tb.Cleanup(func() {
+		if p.end(os.Kill); tb.Failed() {
+			tb.Logf("%s said:\n%s", cmd.Args[1:], p.output())
+		}
+	})
+	return p
+}
+
+type server struct {
+	*process
+	port string
+	// database is a file, or empty for memory.
+	database string
+}
+
+func (s *server) address() string { return "127.0.0.1:" + s.port }
+
+func (s *server) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(os.Getenv(temporalVariable), append(args, "--disable-config-file", "--disable-config-env")...)
+	cmd.Env = []string{"HOME=" + filepath.Dir(rig.Binary)}
+	return cmd
+}
+
+func (s *server) start() *server {
+	if s.port == "" {
+		free, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			panic(err)
+		}
+		_, s.port, _ = net.SplitHostPort(free.Addr().String())
+		_ = free.Close()
+	}
+	s.process = launch(s.command("server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", s.port, "--db-filename="+s.database))
+	for deadline := time.Now().Add(time.Minute); !strings.Contains(s.output(), s.port); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			panic("Temporal did not start: " + s.output())
+		}
+	}
+	return s
+}
+
+// sharedServer ends with the namespace.
+var sharedServer = sync.OnceValue(new(server).start)
+
+// farm is a project, its remote and a task queue of its own. The project has no key: only workers do.
+type farm struct {
+	*rig.Project
+	server        *server
+	remote, model string
+}
+
+var files = map[string]string{"README": "A project.\n", "tasks.md": "- [ ] apple\n- [ ] pear\n- [ ] plum\n"}
+
+func newProject(tb testing.TB, url, workflow string) *rig.Project {
+	p := rig.NewProject(tb, url)
+	for name, content := range files {
+		p.Write(name, content)
+	}
+	p.Write("w.yaml", workflow)
+	p.Run("sh", "-ec", "git init -q -b main; git add -A; git commit -qm first")
+	return p
+}
+
+func serveModel(tb testing.TB, model http.Handler) string {
+	s := httptest.NewServer(model)
+	tb.Cleanup(s.Close)
+	return s.URL
+}
+
+func scripted(script string) *rig.Model {
+	model := &rig.Model{}
+	model.Load(script)
+	return model
+}
+
+func newFarm(tb testing.TB, s *server, workflow string, model http.Handler) *farm {
+	f := &farm{Project: newProject(tb, "", workflow), server: s, remote: tb.TempDir(), model: serveModel(tb, model)}
+	f.Env = slices.DeleteFunc(f.Env, func(entry string) bool {
+		return strings.HasPrefix(entry, "OPENAI_") || strings.HasPrefix(entry, "RALPHFLOW_MODEL")
+	})
+	f.Env = append(f.Env, f.temporal()...)
+	f.Run("git", "init", "-q", "--bare", f.remote)
+	f.Run("git", "remote", "add", "origin", f.remote)
+	return f
+}
+
+func (f *farm) temporal() []string {
+	return []string{"TEMPORAL_ADDRESS=" + f.server.address(), "TEMPORAL_TASK_QUEUE=" + f.Name() + filepath.Base(f.remote)}
+}
+
+// worker has a home and a folder of its own.
+func (f *farm) worker(flags ...string) *process {
+	machine := rig.NewProject(f.TB, f.model)
+	machine.Env = append(machine.Env, f.temporal()...)
+	w := spawn(f.TB, machine.Command("ralphflow-cluster", append([]string{"worker"}, flags...)...))
+	eventually(f, "a worker began", func() bool { return strings.Contains(w.output(), "serves task queue") })
+	return w
+}
+
+func (f *farm) background(args ...string) *process {
+	return spawn(f.TB, f.Command("ralphflow-cluster", args...))
+}
+
+// exits returns the output of a command of ralphflow-cluster.
+func (f *farm) exits(code int, args ...string) string {
+	f.Helper()
+	return exits(f.Project, code, "ralphflow-cluster", args...)
+}
+
+func exits(p *rig.Project, code int, program string, args ...string) string {
+	p.Helper()
+	out, err := p.Command(program, args...).CombinedOutput()
+	got := 0
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	}
+	if got != code {
+		p.Fatalf("%s %s exited %d, not %d:\n%s", program, args, got, code, out)
+	}
+	return string(out)
+}
+
+// statusOf asks no cluster.
+func statusOf(p *rig.Project) (status artifacts.Status) {
+	p.Helper()
+	if err := json.Unmarshal([]byte(p.Run("ralphflow", "status", "--json")), &status); err != nil {
+		p.Fatal(err)
+	}
+	return status
+}
+
+func (f *farm) run() string { return statusOf(f.Project).Run }
+
+// onBranch returns a file as the remote has it on the run's branch.
+func (f *farm) onBranch(file string) string {
+	return f.Run("git", "-C", f.remote, "show", "ralphflow/"+f.run()+":"+file)
+}
+
+func eventsOf(p *rig.Project) (events []engine.Event) {
+	for line := range strings.Lines(p.Run("ralphflow", "logs", "--json")) {
+		var event engine.Event
+		if err := json.Unmarshal([]byte(line), &event); err != nil {
+			p.Fatal(err)
+		}
+		events = append(events, event)
+	}
+	return events
+}
