@@ -105,6 +105,21 @@ func sizeOf(value any) int {
 	return len(data)
 }
 
+// announce fails for nothing: whoever is to be told may be out of reach.
+func (a *activities) announce(ctx context.Context, site driver.Site) error {
+	return a.attend(ctx, func() error {
+		var state engine.State
+		err := (&link{ctx: ctx, temporal: a.temporal}).ask(stateQuery, nil, &state)
+		if err == nil {
+			err = a.depot.with(ctx, site, func(w *driver.Workshop) error { return w.Notify(ctx, state) })
+		}
+		if err != nil {
+			a.say("%s: %v", site.Run, err)
+		}
+		return nil
+	})
+}
+
 const logPrefix = "log-"
 
 // archive may be tried again for any error, since the run cannot end without it.

@@ -18,6 +18,7 @@ func (r *run) answer(ctx workflow.Context) error {
 	return errors.Join(
 		workflow.SetUpdateHandlerWithOptions(ctx, commandUpdate, r.obey, workflow.UpdateHandlerOptions{Validator: r.admit}),
 		workflow.SetQueryHandler(ctx, statusQuery, func() (artifacts.Status, error) { return artifacts.StatusOf(r.state), nil }),
+		workflow.SetQueryHandler(ctx, stateQuery, func() (engine.State, error) { return r.state, nil }),
 		workflow.SetQueryHandler(ctx, postingsQuery, r.since),
 		workflow.SetQueryHandler(ctx, assignmentQuery, r.assignment),
 		workflow.SetQueryHandler(ctx, pulseQuery, r.pulse),

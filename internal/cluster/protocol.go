@@ -15,14 +15,16 @@ const (
 	runWorkflow    = "ralphflow.run"
 	settleWorkflow = "ralphflow.settle"
 
-	performActivity = "ralphflow.perform"
-	archiveActivity = "ralphflow.archive"
-	settleActivity  = "ralphflow.settle"
+	performActivity  = "ralphflow.perform"
+	archiveActivity  = "ralphflow.archive"
+	announceActivity = "ralphflow.announce"
+	settleActivity   = "ralphflow.settle"
 
 	commandUpdate  = "command"
 	progressSignal = "progress"
 
 	statusQuery     = "status"
+	stateQuery      = "state"
 	postingsQuery   = "postings"
 	assignmentQuery = "assignment"
 	pulseQuery      = "pulse"

@@ -23,8 +23,9 @@ type run struct {
 	// archived is the Seq up to which the remote has the log, and offered that of the last try.
 	archived, offered int
 	// crew has the tasks that are out, oldest first.
-	crew      []*errand
-	archiving bool
+	crew []*errand
+	// closing is set while a stop is being announced or the log archived, and unannounced until the former begins.
+	closing, unannounced bool
 	// stopClock is set while a timer runs for the budget of time.
 	stopClock workflow.CancelFunc
 	// changed asks for another look at the state.
@@ -58,8 +59,11 @@ func runToEnd(outer workflow.Context, in input) (engine.Status, error) {
 		full := length > r.HistoryLength || workflow.GetInfo(ctx).GetCurrentHistorySize() > fullHistorySize
 		r.dispatch(ctx, full, length > 2*r.HistoryLength+graceLength)
 		r.keepTime(ctx)
-		if idle := len(r.crew) == 0 && !r.archiving; idle && (full || r.state.Status != engine.Running) {
+		if idle := len(r.crew) == 0 && !r.closing; idle && (full || r.state.Status != engine.Running) {
 			switch {
+			case r.unannounced:
+				r.unannounced = false
+				r.close(workflow.WithActivityOptions(ctx, r.activityOptions()), announceActivity, r.Site, func() {})
 			case r.archived < r.state.Seq:
 				r.archive(ctx, full)
 			case r.state.Status.Finished():
@@ -92,6 +96,7 @@ func (r *run) record(ctx workflow.Context, posting driver.Posting) bool {
 	next, ok := engine.Apply(r.state, *e)
 	if ok {
 		r.state, r.postings, r.changed = next, append(r.postings, posting), true
+		r.unannounced = r.unannounced || e.Type == engine.WorkflowPaused || next.Status.Finished()
 	}
 	return ok
 }
@@ -137,13 +142,19 @@ func (r *run) archive(ctx workflow.Context, leaving bool) {
 		options.RetryPolicy.MaximumAttempts = 0
 	}
 	part := stretch{r.Site, r.archived, r.state.Seq}
-	r.archiving, r.offered = true, part.Through
-	done := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), archiveActivity, part)
+	r.offered = part.Through
+	r.close(workflow.WithActivityOptions(ctx, options), archiveActivity, part, func() { r.archived = part.Through })
+}
+
+// close has an activity done that follows a stop. The run may be set going again meanwhile.
+func (r *run) close(ctx workflow.Context, activity string, argument any, succeeded func()) {
+	r.closing = true
+	done := workflow.ExecuteActivity(ctx, activity, argument)
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		if done.Get(ctx, nil) == nil {
-			r.archived = part.Through
+			succeeded()
 		}
-		r.archiving, r.changed = false, true
+		r.closing, r.changed = false, true
 	})
 }
 

@@ -72,6 +72,7 @@ func (c *Cluster) Work(ctx context.Context) (err error) {
 	registerWorkflows(main)
 	main.RegisterActivityWithOptions(a.settle, activity.RegisterOptions{Name: settleActivity})
 	main.RegisterActivityWithOptions(a.archive, activity.RegisterOptions{Name: archiveActivity})
+	main.RegisterActivityWithOptions(a.announce, activity.RegisterOptions{Name: announceActivity})
 	options.MaxConcurrentActivityExecutionSize, options.DisableWorkflowWorker = c.slots, true
 	workers := []worker.Worker{main, worker.New(c.temporal, slotQueue(c.taskQueue), options)}
 	for _, w := range workers {

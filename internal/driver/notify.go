@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,8 @@ import (
 // Notify tells those under notify in the config that a run has paused or ended. Whoever drove the run calls
 // it, once Drive has returned. It takes a few seconds at most, whatever ctx does, and its error is only a warning.
 func (p *Project) Notify(ctx context.Context, state engine.State) error {
-	if p.HTTPClient != nil || state.Status != engine.Paused && !state.Status.Finished() {
+	// For a run on a cluster, the worker's copy of the project is the one that tells.
+	if p.HTTPClient != nil || state.Start.Cluster && p.name == "" || state.Status != engine.Paused && !state.Status.Finished() {
 		return nil
 	}
 	setup, err := p.Setup()
@@ -23,7 +25,7 @@ func (p *Project) Notify(ctx context.Context, state engine.State) error {
 	}
 	secrets := newSecrets(p.env, setup, p.Root)
 	state.Start.Task = secrets.redact(state.Start.Task)
-	sender := notify.Sender{Targets: setup.Notify, Project: filepath.Base(p.origin), Getenv: p.env.Get, Dir: p.origin, Env: secrets.safeEnv}
+	sender := notify.Sender{Targets: setup.Notify, Project: cmp.Or(p.name, filepath.Base(p.origin)), Getenv: p.env.Get, Dir: p.origin, Env: secrets.safeEnv}
 	// Only status reads the file, for a run whose own output nobody saw.
 	file := p.notifyTroubleFile(state.Start.Run)
 	if err = sender.Send(context.WithoutCancel(ctx), state); err == nil {

@@ -51,6 +51,8 @@ type Project struct {
 	env  Env
 	// origin is where the configuration is: Root, unless that is a run's worktree.
 	origin string
+	// name is set in a worker's copy, whose folder is called something else.
+	name string
 	// lostWorktree is the folder that a run worked in, if that has been removed.
 	lostWorktree string
 }

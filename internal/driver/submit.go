@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
@@ -16,9 +17,9 @@ type Site struct {
 	Run, Remote string
 	// Base is the commit that the run's branch begins at, and Origin the run's first checkpoint.
 	Base, Origin string
-	// Prefix is the project's folder in the repository.
-	Prefix string
-	Author checkpoint.Signature
+	// Project is the name of the project's folder, and Prefix its place in the repository.
+	Project, Prefix string
+	Author          checkpoint.Signature
 }
 
 // Submission is a run whose files are on its remote, and which has yet to begin.
@@ -38,7 +39,7 @@ func (p *Project) Submit(ctx context.Context, order Order, remote string, check 
 		return s, err
 	}
 	start.Cluster = true
-	s = Submission{Start: start, Choices: order.Choices, Site: Site{Run: start.Run, Prefix: p.repo.Prefix(), Author: p.repo.User(ctx)}}
+	s = Submission{Start: start, Choices: order.Choices, Site: Site{Run: start.Run, Project: filepath.Base(p.origin), Prefix: p.repo.Prefix(), Author: p.repo.User(ctx)}}
 	s.Choices.Model, s.Choices.CheckModel = cmp.Or(order.Model, setup.Model), cmp.Or(order.CheckModel, setup.CheckModel)
 	s.Choices.Runner, s.Choices.CheckRunner = cmp.Or(order.Runner, setup.Runner), cmp.Or(order.CheckRunner, setup.CheckRunner)
 	s.Choices.Test = cmp.Or(order.Test, p.env.Get("RALPHFLOW_TEST"))

@@ -58,6 +58,7 @@ func OpenWorkshop(ctx context.Context, env Env, cache *checkpoint.Repo, site Sit
 	if w.checkpoints, err = w.project.repo.Open(ctx, site.Run, w.project.home(site.Run), artifacts.DeliverablesDir(site.Run)); err != nil {
 		return nil, err
 	}
+	w.project.name = site.Project
 	w.checkpoints.BeginAt(site.Base)
 	if _, err := w.checkpoints.Restore(ctx, site.Origin); err != nil {
 		return nil, err
@@ -76,8 +77,10 @@ func (w *Workshop) Close() (err error) {
 	return err
 }
 
-// Remote returns the run's.
-func (w *Workshop) Remote() *checkpoint.Remote { return w.remote }
+// Notify is the Project's, with this worker's configuration.
+func (w *Workshop) Notify(ctx context.Context, state engine.State) error {
+	return w.project.Notify(ctx, state)
+}
 
 // Settle returns the settings that a run is to have by this worker's configuration. A state
 // with no Status is that of a new run. For any other, the result is nil if choices change nothing.

@@ -60,8 +60,9 @@ func TestABudgetHoldsOverAllWorkersUntilItIsRaised(t *testing.T) {
 func TestCommitsOfAProjectInASubfolderFollowItsGatesAndRewinds(t *testing.T) {
 	t.Parallel()
 	f := newFarm(t, sharedServer(), "", scripted(""))
+	told := filepath.Join(t.TempDir(), "told")
 	f.Write("app/.ralph-flow/memory/note.md", "A note.")
-	f.Write("app/.ralph-flow/config.yaml", "worktree_setup: touch installed")
+	f.Write("app/.ralph-flow/config.yaml", "worktree_setup: touch installed\nnotify: [{command: cat >>"+told+"}]")
 	f.Write("app/.gitignore", "installed\nsecret\n")
 	f.Write("app/w.yaml", `
 manual_step: [two]
@@ -83,6 +84,9 @@ steps:
 	f.exits(0, "continue")
 	equal(t, f.onBranch("app/one")+f.onBranch("app/two")+f.onBranch("app/.ralph-flow/memory/note.md"), "A project.\nmine2A note.")
 	equal(t, f.Run("git", "log", "--format=%s", "main..ralphflow/"+f.run()), "two: w\none: w\nUncommitted changes that the run started from")
+	eventually(t, "the end was announced", func() bool { return strings.Contains(f.Run("cat", told), `"completed"`) })
+	equal(t, strings.Count(f.Run("cat", told), `"completed"`), 1)
+	contains(t, f.Run("cat", told), "ralphflow-cluster continue", `"app"`)
 }
 
 func TestWhatIsMissingIsNamed(t *testing.T) {
