@@ -2,9 +2,9 @@
 default:
     @just --list
 
-# Build bin/ralphflow
+# Build bin/ralphflow and bin/ralphflow-cluster
 build:
-    CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/ralphflow ./cmd/ralphflow
+    CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/ ./cmd/...
 
 # Run the tests that need only Go and git
 test:
@@ -15,6 +15,7 @@ e2e:
     go test -tags e2e ./test/e2e ./internal/proc
     go test -tags e2e -run Sandbox ./test/cli
     go test -C test/conformance -tags e2e ./...
+    go test -tags e2e -parallel 4 ./test/cluster
     go test -tags e2e ./test/agents
 
 # Kill runs at random moments, and resume each
@@ -37,6 +38,7 @@ ci:
 bench *flags:
     CGO_ENABLED=0 go test -run '^$' -bench . -benchtime 1x -timeout 30m ./test/bench {{flags}}
     go test -run '^$' -bench . ./bridge
+    go test -tags e2e -run '^$' -bench . -benchtime 1x ./test/cluster
 
 # Fuzz the workflow parser, the tag reader and the bridge's decoders
 fuzz time="3m":

@@ -127,8 +127,12 @@ func (p *Project) replayFollowing(ctx context.Context, run string, show func(eng
 	following, stop := context.WithCancel(ctx)
 	ended := make(chan error, 1)
 	go func() { ended <- p.Follow(following, p, run) }()
+	var marked time.Time
 	err := p.replay(ctx, run, func() bool {
-		_ = os.WriteFile(p.watchedMark(run), nil, 0o600) // Without it, others only stop following early.
+		// The mark is itself a change in the folder that is watched.
+		if time.Since(marked) > pollInterval {
+			marked, _ = time.Now(), os.WriteFile(p.watchedMark(run), nil, 0o600) // Without it, others only stop following early.
+		}
 		return len(ended) == 0
 	}, show)
 	stop()
