@@ -13,6 +13,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/branch"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/phase"
 )
 
 // Assignment is a task for a Workshop.
@@ -86,6 +87,11 @@ func (w *Workshop) perform(ctx context.Context, r *Run, a Assignment) (result Po
 	w.checkpoints.AssumeKept(trees...)
 	if a.Task.ID.Kind == engine.Checkout {
 		result.Event, err = r.takeInNewer(ctx, &a.Thread, a.Task)
+		return result, err
+	}
+	// Merges set the pace of a wide run, and most need no folder.
+	if b, _ := a.Thread.In(a.Task.ID.Branch); a.Task.ID.Kind == engine.Merge && b.Branch.Apart && b.Branch.Onto != a.Thread.Tree {
+		result.Event, err = (&phase.Performer{Checkpoints: w.checkpoints}).PutOnTop(ctx, a.Thread, a.Task)
 		return result, err
 	}
 	f, giveBack, err := w.borrow(ctx, r, a.Thread, RunsCommands(a.Task.ID.Kind))

@@ -44,6 +44,13 @@ func (j *job) merge(ctx context.Context) (engine.Event, error) {
 	return e, err
 }
 
+// PutOnTop performs a Merge whose branch is behind the thread's checkpoint, which is taken
+// to be all that the folder above holds. It touches no file, and needs only Checkpoints.
+func (p *Performer) PutOnTop(ctx context.Context, state engine.State, task engine.Task) (engine.Event, error) {
+	branch, _ := state.In(task.ID.Branch)
+	return (&job{Performer: p, Task: task, state: state}).putOnTop(ctx, task.Result(engine.MergeResult), branch, state.Tree)
+}
+
 func (j *job) putOnTop(ctx context.Context, e engine.Event, branch engine.State, here string) (engine.Event, error) {
 	// What the verify commands wrote, they are about to write again. It would only clash with others' by-products.
 	base, work := branch.Branch.Onto, branch.Attempt.Submitted
