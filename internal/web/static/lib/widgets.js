@@ -26,7 +26,6 @@ const looks = {
   no_verdict: ["wait", "alert"],
   rejected: ["wait", "rewind"],
   rewound: ["idle", "rewind"],
-  reset: ["idle", "rewind"],
   cancelled: ["idle", "dash"],
 };
 

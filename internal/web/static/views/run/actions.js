@@ -59,7 +59,7 @@ export function commandButtons(current) {
     dialog({ title: "Cancel this run?", action: "Cancel the run", danger: true, body, submit: () => send("cancel", {}, "Cancelled.") });
   }
 
-  return [button("chat", "Steer", steer), button("rewind", "Rewind", rewind), button("circle", "Reset", reset), button("stop", "Cancel", cancel, "danger")];
+  return [button("chat", "Steer", steer), button("rewind", "Rewind", rewind), button("reset", "Reset", reset), button("stop", "Cancel", cancel, "danger")];
 }
 
 /** A click that was aimed at one gate's button must not land on that of the next. */
@@ -102,7 +102,7 @@ export function stopNotice(run, stop, reveal) {
     "section",
     { class: "notice", "aria-label": "Waiting for you" },
     icon(atGate ? "person" : "alert"),
-    h("div", {}, h("h2", {}, atGate ? `${run.path} waits for your approval` : `Stopped at ${run.path}`), h("p", {}, stop.why)),
+    h("div", {}, h("h2", {}, atGate ? `Your approval is needed at ${run.path}` : `Stopped at ${run.path}`), h("p", {}, stop.why)),
     h(
       "div",
       { class: "row" },

@@ -14,13 +14,15 @@ import { transcriptPane } from "./transcript.js";
 /** @import { AttemptDetail, Finding } from "./types.js" */
 /** @typedef {AttemptDetail & {status: string}} Shown */
 
+const latestMoves = 10;
+
 /**
  * @param {string} id
  * @param {number} attempt
  */
 export function attemptPane(id, attempt) {
   const parts = tabs(`Attempt ${attempt}`, {
-    Summary: summaryPane,
+    Summary: () => summaryPane(inTurn(transcriptPane(id, attempt, latestMoves))),
     Changes: () => scopedChanges(id),
     Transcript: () => transcriptPane(id, attempt),
     Artifacts() {
@@ -45,8 +47,11 @@ export function attemptPane(id, attempt) {
   return { ...pane, choose: parts.choose };
 }
 
-/** @returns {Pane<Shown>} */
-function summaryPane() {
+/**
+ * @param {Pane<unknown>} moves Shows while the attempt is at work.
+ * @returns {Pane<Shown>}
+ */
+function summaryPane(moves) {
   const [verdict, list, foot] = [h("div"), h("div", { class: "findings" }), h("p", { class: "muted" })];
   /** @param {Shown} shown */
   function update({ findings, omitted, models, status }) {
@@ -55,13 +60,15 @@ function summaryPane() {
     verdict.hidden = !last;
     refresh(verdict, [last, others.length], () => last && drawVerdict(last, others));
     reconcile(list, others, (finding) => finding.key, drawFinding);
-    const waiting = status === "running" ? "At work. The transcript shows each move as it is made." : "Nothing was recorded.";
+    const waiting = status === "running" ? "At work." : "Nothing was recorded.";
     const notes = [findings.length === 0 && waiting, omitted > 0 && `${count(omitted, "earlier result")} left out; ralphflow logs has all.`, models.length > 0 && `Models: ${models.join(", ")}`];
     foot.textContent = notes.filter(Boolean).join(" ");
     foot.hidden = foot.textContent === "";
     list.hidden = others.length === 0;
+    moves.element.hidden = status !== "running";
+    if (status === "running") moves.update(null);
   }
-  return { element: h("div", { class: "summary" }, verdict, list, foot), update };
+  return { element: h("div", { class: "summary" }, verdict, list, moves.element, foot), update };
 }
 
 /** @type {(verdict: Finding, others: Finding[]) => HTMLElement} */
@@ -98,19 +105,20 @@ function drawFinding({ kind, title, outcome = "", note, criterion, text, markdow
 function scopedChanges(id) {
   const [scopes, pane] = [h("div"), inTurn(changesPane(id))];
   let scope = "";
+  /** @type {Shown} */
+  let last;
   /** @param {Shown} shown */
   function update(shown) {
     scope ||= shown.status === "paused" ? "step" : "attempt";
     scopes.hidden = shown.base === shown.from;
-    /** @param {string} chosen */
-    const choose = (chosen) => {
-      scope = chosen;
-      latest();
-    };
-    latest = () => update(shown);
+    last = shown;
     refresh(scopes, scope, () => segments("Changes of", [["attempt", "This attempt"], ["step", "With the step's earlier attempts"]], scope, choose));
     pane.update({ from: scope === "step" ? shown.base : shown.from, to: shown.to });
   }
-  let latest = () => {};
+  /** @param {string} chosen */
+  function choose(chosen) {
+    scope = chosen;
+    update(last);
+  }
   return { element: h("div", { class: "stack" }, scopes, pane.element), update };
 }

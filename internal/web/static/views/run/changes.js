@@ -47,7 +47,7 @@ export function changesPane(id) {
     // A diff that someone may be reading is not pulled from under them.
     const onclick = () => load(range).catch((error) => fill(newer, problem(error)));
     newer.hidden = false;
-    fill(newer, h("button", { type: "button", class: "button primary", "data-key": "newer", onclick }, icon("rewind"), "The files have changed since. Show them as they are now"));
+    fill(newer, h("button", { type: "button", class: "button primary", "data-key": "newer", onclick }, icon("reset"), "The files have changed since. Show them as they are now"));
   }
 
   return { element: h("div", { class: "stack" }, newer, files), update };

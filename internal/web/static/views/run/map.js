@@ -79,7 +79,9 @@ export function mapPane(id, reveal) {
       }),
     );
     keepInView(canvas, run.path);
-    const fanned = Object.entries(run.steps).filter(([, step]) => step.workers);
+    // The branches of a parallel are in the graph already.
+    const drawn = new Set(graph.nodes.filter((node) => node.branches).map((node) => node.path));
+    const fanned = Object.entries(run.steps).filter(([path, step]) => step.workers && !drawn.has(path)).sort(([, a], [, b]) => b.latest - a.latest);
     workers.hidden = fanned.length === 0;
     refresh(workers, fanned, () => fanned.map(([path, step]) => drawWorkers(path, step, reveal)));
   }
@@ -112,6 +114,9 @@ function standingAt(run, node) {
   const step = run.steps[node.path];
   if (!step?.attempts) return { status: "pending" };
   if (step.fail_count > 0) return { status: step.status, note: `failed ${step.fail_count} of ${node.max_fail_count}` };
+  if (step.workers && !node.branches && !step.more_workers) {
+    return { status: step.status, note: `${step.workers.filter((worker) => worker.status.endsWith("verified")).length} of ${step.workers.length} done` };
+  }
   if (step.status === "unverified") return { status: step.status, note: "unverified" };
   return { status: step.status, note: step.attempts > 1 ? count(step.attempts, "attempt") : "" };
 }

@@ -11,7 +11,7 @@ import { standing } from "./types.js";
 /** @import { Entry, Overview, TimelinePart } from "./types.js" */
 
 /** @type {Record<string, import("../../lib/icons.js").IconName>} */
-const asideIcons = { workflow_resumed: "person", steer: "chat", rewind: "rewind", step_reset: "rewind", committed: "branch", workflow_end: "check", workflow_cancelled: "stop" };
+const asideIcons = { workflow_resumed: "person", steer: "chat", rewind: "rewind", step_reset: "reset", committed: "branch", workflow_end: "check", workflow_cancelled: "stop" };
 
 /** While the list follows a live run, it drops what is further back than this. */
 const mostKept = 150;

@@ -15,10 +15,10 @@ const folded = { prompt: ["file", "Prompt"], reasoning: ["circle", "Reasoning"],
 /**
  * @param {string} id
  * @param {number} attempt
+ * @param {number} [limit] How many of the last lines to begin with.
  * @returns {import("../../lib/tabs.js").Pane<unknown>}
  */
-export function transcriptPane(id, attempt) {
-  let limit = page;
+export function transcriptPane(id, attempt, limit = page) {
   const talks = h("div", { class: "stack" });
   const nothing = empty("chat", "No conversation", "No model has been asked in this attempt, or it was made in another clone.");
   nothing.hidden = true;
