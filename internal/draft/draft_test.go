@@ -166,9 +166,9 @@ func TestACopyInTheProjectTakesThePlaceOfItsOriginal(t *testing.T) {
 func TestAReviewPlacesEachProblemAndDrawsWhatItCan(t *testing.T) {
 	s, _ := newShelf(t)
 	write(t, folder+"child.yaml", "steps: [{id: c, workflow: w}]")
-	many := ""
+	var many strings.Builder
 	for i := range mostDrawn + 1 {
-		many += fmt.Sprintf("\n- {id: s%d, run: x}", i)
+		fmt.Fprintf(&many, "\n- {id: s%d, run: x}", i)
 	}
 	for text, want := range map[string]string{
 		valid: "graph",
@@ -181,7 +181,7 @@ func TestAReviewPlacesEachProblemAndDrawsWhatItCan(t *testing.T) {
 		"steps: [{id: a, for_each: 1, on_pass: [[], 2, {to: [a]}], verify: [[]]}]":         "graph :a.",
 		"steps: []":                "graph :.steps",
 		"vars: {a b: c}\n" + valid: "graph :.vars",
-		"steps:" + many:            "warning",
+		"steps:" + many.String():   "warning",
 		"steps: [":                 ":.",
 	} {
 		review, err := s.Review("w", text)

@@ -67,7 +67,7 @@ func (s *Shelf) load(name, text string) (*workflow.Workflow, workflow.Diagnostic
 	if err != nil {
 		return nil, nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	file := filepath.Join(dir, name+".yaml")
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		return nil, nil, err

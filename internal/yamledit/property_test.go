@@ -3,6 +3,7 @@ package yamledit
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -53,6 +54,7 @@ func TestRandomEditsMeanWhatWasAskedAndCanBeUndoneToTheByte(t *testing.T) {
 				c.file = bom + strings.ReplaceAll(Plain(file), "\n", "\r\n")
 			}
 			c.try(random)
+			c.tryValues(random)
 		}
 	}
 }
@@ -163,6 +165,43 @@ func (c checker) try(random *rand.Rand) {
 		if _, w = c.apply(c.file, Edit{Op: Remove, Step: id}); w != nil {
 			c.same("the steps left", len(w.Steps), len(before.Steps)-1)
 		}
+	}
+}
+
+func randomValue(random *rand.Rand, depth int) any {
+	kind := random.IntN(3)
+	if depth == 0 || kind == 0 {
+		return []any{texts[random.IntN(len(texts))], "a", "b", 2.0, false}[random.IntN(5)]
+	}
+	list, keyed := []any{}, map[string]any{}
+	for range random.IntN(4) {
+		item := randomValue(random, depth-1)
+		list, keyed[[]string{"run", "use", "a: b", "键"}[random.IntN(4)]] = append(list, item), item
+	}
+	if kind == 1 {
+		return list
+	}
+	return keyed
+}
+
+// tryValues has one field take values of any shape, each over the last.
+func (c checker) tryValues(random *rand.Rand) {
+	outline, _ := Read(c.file)
+	i, edited := random.IntN(len(outline.Steps)), c.file
+	field := []string{"verify", "check", "outputs", "do"}[random.IntN(4)]
+	for range 3 {
+		value := randomValue(random, 3)
+		data, _ := json.Marshal(value)
+		next, err := Apply(edited, Edit{Op: Set, Step: outline.Steps[i].ID, Field: field, Value: data})
+		if err != nil {
+			c.Fatalf("%s: setting %s of %s to %s: %v\n%s", c.name, field, outline.Steps[i].ID, data, err, edited)
+		}
+		after, _ := Read(next)
+		var fields map[string]any
+		_ = json.Unmarshal(after.Steps[i].Fields, &fields)
+		c.same(field, fmt.Sprint(fields[field]), fmt.Sprint(value)) // A scalar means its text.
+		c.keepsLines(next, outline.Steps[i])
+		edited = next
 	}
 }
 

@@ -130,8 +130,8 @@ func (d *document) setGate(id, at string, on bool) error {
 
 func (d *document) dropGates(unwanted func(gate string) bool, keys ...string) error {
 	for _, key := range keys {
-		for i := len(d.root.get(key).items()) - 1; i >= 0; i-- {
-			items := d.root.get(key).items()
+		for i := range slices.Backward(d.root.get(key).items()) {
+			items := d.root.get(key).items() // Each change makes a new tree.
 			gates := strings.Split(items[i].text, ",")
 			if !slices.ContainsFunc(gates, unwanted) {
 				continue

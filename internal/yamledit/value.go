@@ -100,7 +100,7 @@ func (d *document) replaceAll(changes, echoes []change) error {
 	pens := d.pens()
 	candidates := make([][]splice, 1+len(pens))
 	for _, c := range changes {
-		if c.old.isScalar() && c.v.isScalar() && c.old.origin == nil && c.old.text != "" {
+		if c.old.isScalar() && c.v.tag == "!!str" && c.old.origin == nil && c.old.text != "" {
 			c.v.style = c.old.style
 		}
 		for i, p := range pens {

@@ -29,9 +29,9 @@ await browse(async (page) => {
   await button("command1 on fail: write. Change").waitFor();
 
   await button("Run").click();
-  //RUN
-  await page.waitForURL(/runs/);
-  ralphflow("start", "greet", "say hello");
+  await field("Task").fill("say hello");
+  await button("Start").click();
+  await page.locator('[data-key="node:done"][data-status]').waitFor();
 
   assert.equal(
     readFileSync(inProject(".ralph-flow/workflows/greet.yaml"), "utf8"),

@@ -7,7 +7,7 @@ import { join } from "node:path";
 
 const { UI_URL = "", PROJECT = "", PACKAGES, CHROMIUM, CHROMIUM_PATH = "", HOME = "" } = process.env;
 
-/** @type {import("playwright-core")} */
+/** @type {typeof import("playwright-core")} */
 const { chromium } = createRequire(`${PACKAGES}/`)("playwright-core");
 
 /** @param {string} path From the project's root. */

@@ -10,17 +10,17 @@ import { icon } from "../lib/icons.js";
  * @param {(problem: Problem) => void} goTo
  */
 export function problemList({ problems, warnings }, goTo) {
-  if (problems.length + warnings.length === 0) return h("p", { class: "finding good" }, icon("passed"), h("span", {}, "No problems. It is ready to run."));
+  if (problems.length + warnings.length === 0) return h("p", { class: "diagnostic good" }, icon("passed"), h("span", {}, "No problems. It is ready to run."));
   /** @param {Problem} problem */
   const row = (problem) =>
     h(
       problem.file ? "p" : "button",
-      { class: "finding bad", onclick: () => problem.file || goTo(problem) },
+      { class: "diagnostic bad", onclick: () => problem.file || goTo(problem) },
       icon("alert"),
       h("code", {}, problem.file ? `${problem.file}:${problem.line}` : `Line ${problem.line}`),
       h("span", {}, problem.message, problem.hint && h("span", { class: "muted" }, ` · ${problem.hint}`)),
     );
-  return [...problems.map(row), ...warnings.map((warning) => h("p", { class: "finding wait" }, icon("alert"), h("span", {}, warning)))];
+  return [...problems.map(row), ...warnings.map((warning) => h("p", { class: "diagnostic wait" }, icon("alert"), h("span", {}, warning)))];
 }
 
 /**

@@ -79,9 +79,10 @@ export function createSource(listener) {
     document.execCommand("insertText", false, `\n${" ".repeat(indent)}`); // Unlike setRangeText, it scrolls to the caret.
   }
 
-  /** @param {string} text */
+  /** @param {string} text A change that was not typed here is scrolled into view. */
   function setText(text) {
-    if (box.value !== text) {
+    const typedHere = box.value === text;
+    if (!typedHere) {
       const [same, tail] = overlap(box.value, text);
       box.setRangeText(text.slice(same, text.length - tail), same, box.value.length - tail, "end");
     }
@@ -92,6 +93,7 @@ export function createSource(listener) {
     for (const line of lines.slice(same, lines.length - tail)) added.append(drawLine(line));
     copy.insertBefore(added, copy.children[same] ?? null);
     drawn = lines;
+    if (!typedHere) reveal(same + 1, Math.max(same + 1, lines.length - tail));
   }
 
   /**

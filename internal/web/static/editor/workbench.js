@@ -1,9 +1,9 @@
 // The editor of one workflow: a form, the graph and the YAML, each a view of one text.
 
-import { url } from "../lib/api.js";
 import { fill, h, refresh } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { empty, toast } from "../lib/widgets.js";
+import { startDialog } from "../views/start.js";
 import { createBoard } from "./board.js";
 import { Draft } from "./draft.js";
 import { watchPress } from "./drag.js";
@@ -111,11 +111,11 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
     },
   });
   const form = h("div", { class: "inspector" });
-  const findings = h("div", { class: "findings", role: "region", "aria-label": "Problems", "aria-live": "polite", tabindex: 0 });
+  const diagnostics = h("div", { class: "diagnostics", role: "region", "aria-label": "Problems", "aria-live": "polite", tabindex: 0 });
   const head = h("div", { class: "page-head" });
   const tabs = h("div", { class: "tabs", role: "tablist" });
   const yaml = h("div", { class: "yaml" }, h("div", { class: "pane-head" }, h("h2", {}, "YAML"), h("span", { class: "muted clip" }, "Comments and layout are kept")), source.element);
-  const bench = h("div", { class: "card bench", "data-pane": "graph" }, tabs, form, board.element, yaml, findings);
+  const bench = h("div", { class: "card bench", "data-pane": "graph" }, tabs, form, board.element, yaml, diagnostics);
 
   /** @param {string} pane The one that a narrow window shows. */
   function showPane(pane) {
@@ -151,10 +151,6 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
       };
       const done = () => {
         if (formShows === before && form === formsDrawn) formShows = formKey();
-        afterwards ??= () => {
-          const line = (stepOf(selected) ?? outline()).lines[edit().field ?? ""];
-          source.reveal(line, line + 3);
-        };
       };
       draft.edit({ edits, burst: burst && `${form}:${burst}`, done });
     },
@@ -186,7 +182,7 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
   async function run() {
     await draft.settled;
     if (draft.review.problems.length > 0) return toast("Put the problems right first. They are listed under the graph.");
-    if (!filing.dirty || (await filing.save())) location.hash = url`#/runs?start=${filing.file.name}`;
+    if (!filing.dirty || (await filing.save())) await startDialog(filing.file.name);
   }
 
   function drawHead() {
@@ -229,7 +225,7 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
     );
     source.mark(stepOf(selected), review.problems);
     board.show(review.graph, selected, review.problems);
-    refresh(findings, [review.problems, review.warnings], () => problemList(review, ({ line, column }) => showLine(line, column)));
+    refresh(diagnostics, [review.problems, review.warnings], () => problemList(review, ({ line, column }) => showLine(line, column)));
     if (draft.busy) return;
     if (formShows !== formKey()) drawForm();
     annotate(form, review.problems.filter(({ step = "", field }) => step === selected && (step || (field && field !== "steps"))));
