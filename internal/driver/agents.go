@@ -15,7 +15,7 @@ import (
 )
 
 // router fails on any agent's file, since that agent might have been the choice.
-func (p *Project) router() (routing.Router, error) {
+func (p *Project) router(ctx context.Context) (routing.Router, error) {
 	router := routing.Router{Agents: map[string]workflow.Agent{}}
 	sources, err := p.Library().ListAgents()
 	var mistakes workflow.Diagnostics
@@ -27,7 +27,7 @@ func (p *Project) router() (routing.Router, error) {
 			router.Agents[source.Name], err = agent, errors.Join(err, loadErr)
 		}
 	}
-	router.Runs, _ = outcomes.Load(p.Runs) // A run that cannot be read is no evidence; list and stats name it.
+	router.Runs, _ = outcomes.Load(ctx, p.Runs) // A run that cannot be read is no evidence; list and stats name it.
 	if len(mistakes) > 0 {
 		return router, UsageError{mistakes}
 	}
@@ -43,7 +43,7 @@ func (p *Project) RouteTask(ctx context.Context, task string) (routing.Choice, e
 	if err != nil {
 		return routing.Choice{}, err
 	}
-	router, err := p.router()
+	router, err := p.router(ctx)
 	if router.Embedder = setup.Embedder; err != nil {
 		return routing.Choice{}, err
 	}
@@ -62,7 +62,7 @@ func route(ctx context.Context, router routing.Router, q routing.Query, s *secre
 // Suggest returns the agent and the workflow that fit a prompt, if any. It contacts
 // nothing, and offers nothing from a file that has mistakes.
 func (p *Project) Suggest(ctx context.Context, prompt string) routing.Suggestion {
-	router, routerErr := p.router()
+	router, routerErr := p.router(ctx)
 	sources, _ := p.Library().List()
 	descriptions := map[string]string{}
 	for _, source := range sources {
@@ -82,7 +82,7 @@ func (p *Project) chooseAgents(ctx context.Context, setup Setup, s *secrets, sta
 	if !slices.ContainsFunc(slices.Collect(start.Definition.AllSteps()), func(step workflow.Step) bool { return step.Agent == workflow.AutoAgent }) {
 		return nil
 	}
-	router, err := p.router()
+	router, err := p.router(ctx)
 	if router.Embedder = setup.Embedder; err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/config"
 	"github.com/ralphflow/ralphflow/internal/notify"
 	"github.com/ralphflow/ralphflow/internal/runner"
+	"github.com/ralphflow/ralphflow/internal/words"
 )
 
 // secrets keeps keys from commands and files, and this machine's paths from
@@ -62,7 +63,16 @@ func (s *secrets) hidePath(dir, rest, replacement string) {
 	}
 }
 
-func (s *secrets) redact(text string) string { return s.keys.Replace(text) }
+// redact also finds a key that colours have split, which would be whole again once they were stripped for a note or a message.
+func (s *secrets) redact(text string) string {
+	if text = s.keys.Replace(text); strings.Contains(text, "\x1b") {
+		plain := words.Printable(text)
+		if redacted := s.keys.Replace(plain); redacted != plain {
+			return redacted
+		}
+	}
+	return text
+}
 
 func (s *secrets) clean(text string) string {
 	text = s.redact(strings.ToValidUTF8(text, "\uFFFD"))

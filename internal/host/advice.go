@@ -3,11 +3,15 @@ package host
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/memory"
 	"github.com/ralphflow/ralphflow/internal/terms"
 )
+
+// advicePatience is how long a person's prompt may be held up. Indexing that is cut short goes on at the next one.
+const advicePatience = time.Second
 
 // advise offers the notes, the workflow and the agent that fit what a person has asked for.
 // It contacts nothing, and says nothing of faults, which the commands report.
@@ -25,6 +29,8 @@ func (f firing) advise(ctx context.Context) Answer {
 	if err != nil {
 		return Answer{}
 	}
+	ctx, stop := context.WithTimeout(ctx, advicePatience)
+	defer stop()
 	suggested := make(chan string)
 	go func() { suggested <- project.Suggest(ctx, prompt).String() }()
 	found, _ := store.Offline().Recall(ctx, memory.Need{Task: prompt})

@@ -24,7 +24,7 @@ func (in searchInput) perform(ctx context.Context, _ *Server, c *call) error {
 		return err
 	}
 	for _, hit := range found.Hits {
-		fmt.Fprintf(&c.text, "%s (%s)\n%s\n\n", hit.Key, hit.Standing, hit.Text)
+		fmt.Fprintf(&c.text, "%s (%s)\n%s\n\n", hit.Key, hit.Standing, hit.Quoted())
 	}
 	if len(found.Hits) == 0 {
 		c.text.WriteString("No note matches.\n")

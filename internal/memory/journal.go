@@ -62,6 +62,7 @@ func (x *index) readJournal() error {
 		offset, err = 0, x.forgetJournal()
 	}
 	lines := bufio.NewScanner(io.NewSectionReader(file, offset, info.Size()-offset))
+	lines.Buffer(nil, int(info.Size())+1) // Damage can make a line of any length.
 	for err == nil && lines.Scan() {
 		var e entry
 		if json.Unmarshal(lines.Bytes(), &e) == nil && e.V == version {
@@ -91,8 +92,8 @@ func (x *index) takeIn(e entry) (err error) {
 // appraise gives a note its standing and its record. Nothing that its file says makes it verified.
 func (x *index) appraise(note *Note) error {
 	var learned bool
-	err := x.each(`SELECT count(*), coalesce(sum(helped), 0), EXISTS (SELECT 1 FROM learned WHERE digest = ?) FROM uses WHERE key = ?`,
-		[]any{digestOf(note.Text), note.Key}, []any{&note.Shown, &note.Helped, &learned}, func() {})
+	err := x.each(`SELECT count(*), count(DISTINCT run), coalesce(sum(helped), 0), EXISTS (SELECT 1 FROM learned WHERE digest = ?) FROM uses WHERE key = ?`,
+		[]any{digestOf(note.Text), note.Key}, []any{&note.Shown, &note.runs, &note.Helped, &learned}, func() {})
 	switch {
 	case len(note.Evidence) == 0:
 		note.Standing = Unverified
@@ -133,3 +134,6 @@ func (s Store) Count(ctx context.Context, uses []Use) error {
 
 // weight is 1 for a note that has helped at least half the time, and falls towards 0 as it keeps failing to.
 func weight(note Note) float64 { return min(1, 2*float64(note.Helped+1)/float64(note.Shown+2)) }
+
+// retired is for good, since a note that is not recalled cannot help again. So one run that is stuck is not enough.
+func retired(note Note) bool { return weight(note) < leastWeight && note.runs >= leastRuns }

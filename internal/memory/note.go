@@ -60,6 +60,9 @@ type Note struct {
 	// Shown counts the judged attempts in this clone whose prompt had it, and Helped those that passed.
 	Shown  int `json:"shown"`
 	Helped int `json:"helped"`
+
+	// runs counts those that the attempts were in.
+	runs int
 }
 
 // Evidence is an attempt that passed its checks after the step had failed them.

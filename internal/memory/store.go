@@ -115,6 +115,8 @@ func (s Store) Add(ctx context.Context, d Draft) (note Note, err error) {
 		return note, Invalid(fmt.Sprintf("a note must have some text, and at most %d KB", MaxText>>10))
 	case d.Key != "" && !plainKey.MatchString(d.Key):
 		return note, Invalid("a key is up to 80 lower-case letters, digits, - and _, and starts with a letter or digit")
+	case s.Clean(d.Key) != d.Key:
+		return note, Invalid("a note's key becomes its file's name, and this one holds a secret. Choose another")
 	case len(d.Tags) > maxTags:
 		return note, Invalid(fmt.Sprintf("a note can have at most %d tags", maxTags))
 	}

@@ -184,7 +184,7 @@ func TestANoteThatKeepsFailingToHelpSinksAndIsThenLeftOut(t *testing.T) {
 		if must(t, err); strings.Join(found.Keys(), " ") != want {
 			t.Fatalf("after %d failures got %q, want %q", attempt, found.Keys(), want)
 		}
-		use := Use{"run", attempt, []string{"a"}, false}
+		use := Use{fmt.Sprint("run", attempt%leastRuns), attempt, []string{"a"}, false}
 		must(t, s.Count(t.Context(), []Use{use, use}))
 	}
 }
@@ -206,5 +206,33 @@ func TestALessonHasNoPathsOfThisMachine(t *testing.T) {
 	want := "GET /api/users/1 at …/testing.go:12 (file://…/a.js) in ./tmp/b https://h/var/c"
 	if text := l.text(func(text string) string { return text }); !strings.Contains(text, want) {
 		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestOneRunThatIsStuckRetiresNoNote(t *testing.T) {
+	s := newStore(t, map[string]string{"a": "Invoice totals are rounded."})
+	for attempt := range 20 {
+		must(t, s.Count(t.Context(), []Use{{"run", attempt, []string{"a"}, false}}))
+	}
+	found, err := s.Recall(t.Context(), Need{Task: "show invoice totals"})
+	if must(t, err); len(found.Hits) != 1 {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestDamageInTheJournalCostsOnlyItsOwnLines(t *testing.T) {
+	s := newStore(t, nil)
+	must(t, os.MkdirAll(s.Home, 0o700), os.WriteFile(s.journal(), make([]byte, 1<<17), 0o600))
+	key := keep(t, s, lesson("r1"))
+	if hit := finds(t, s, "router", key).Hits[0]; hit.Standing != Verified {
+		t.Errorf("got %+v", hit)
+	}
+}
+
+func TestASecretCannotNameANote(t *testing.T) {
+	s := newStore(t, nil)
+	s.Clean = strings.NewReplacer("sk-12345678", "[redacted]").Replace
+	if _, err := s.Add(t.Context(), Draft{Text: "For deploys.", Key: "use-sk-12345678"}); err == nil || !s.Empty() {
+		t.Errorf("it was stored; the error is %v", err)
 	}
 }

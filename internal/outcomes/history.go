@@ -1,6 +1,7 @@
 package outcomes
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -32,7 +33,8 @@ type stamp struct {
 }
 
 // Load returns every run that can be read, newest first. The error is about the others.
-func Load(store artifacts.Store) ([]Run, error) {
+// If ctx ends first it returns none, since a part would miscount, and leaves the next call less to read.
+func Load(ctx context.Context, store artifacts.Store) ([]Run, error) {
 	ids, err := store.List()
 	file := filepath.Join(filepath.Dir(store.Master), "outcomes.json")
 	var old cache
@@ -45,6 +47,9 @@ func Load(store artifacts.Store) ([]Run, error) {
 		known, found := old.Runs[id]
 		now, readErr := stampOf(store, id)
 		if readErr == nil && (!found || known.Stamp != now) {
+			if ctx.Err() != nil {
+				continue
+			}
 			known.Run, readErr = read(store, id)
 			known.Stamp, known.Run.Local, changed = now, now.Local, changed || readErr == nil
 		}
@@ -56,6 +61,9 @@ func Load(store artifacts.Store) ([]Run, error) {
 		if data, encodeErr := json.Marshal(fresh); encodeErr == nil {
 			_ = maybe.WriteFile(file, data, 0o600) // Without it the next call is only slower.
 		}
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	return runs, err
 }
