@@ -2,12 +2,10 @@
 package browser
 
 import (
-	"bufio"
 	_ "embed"
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/ralphflow/ralphflow/test/internal/offline"
@@ -39,7 +37,7 @@ func Drive(p *rig.Project, script string, args ...string) string {
 	if err != nil {
 		p.Fatal(err)
 	}
-	url, server := serve(p)
+	url, server := p.UI()
 	node := p.Command("node", append([]string{script}, args...)...)
 	node.Dir = ""
 	node.Env = append(node.Env, "UI_URL="+url, fmt.Sprint("UI_PID=", server.Pid), "PROJECT="+p.Dir,
@@ -49,24 +47,4 @@ func Drive(p *rig.Project, script string, args ...string) string {
 		p.Fatalf("%s: %v\n%s", script, err, out)
 	}
 	return string(out)
-}
-
-func serve(p *rig.Project) (url string, process *os.Process) {
-	p.Helper()
-	server := p.Command("ralphflow", "ui", "--no-open")
-	out, err := server.StdoutPipe()
-	if err == nil {
-		err = server.Start()
-	}
-	if err == nil {
-		p.Cleanup(func() {
-			_ = server.Process.Kill() // A script may have ended it.
-			_ = server.Wait()
-		})
-		url, err = bufio.NewReader(out).ReadString('\n')
-	}
-	if err != nil {
-		p.Fatalf("ralphflow ui printed no URL: %v", err)
-	}
-	return strings.TrimSpace(url), server.Process
 }
