@@ -91,6 +91,6 @@ require (
 	github.com/lucasb-eyer/go-colorful v1.4.1 // indirect
 	github.com/mattn/go-runewidth v0.0.31 // indirect
 	github.com/spf13/pflag v1.0.9
-	golang.org/x/tools v0.53.0 // indirect
+	golang.org/x/tools v0.53.0
 	gopkg.in/yaml.v2 v2.3.0 // indirect
 )
