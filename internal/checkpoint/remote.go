@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,10 +46,8 @@ func (r *Repo) ResolveRemote(ctx context.Context, name string) (string, error) {
 	if address = strings.TrimSpace(address); err != nil {
 		return "", err
 	}
-	if u, err := url.Parse(address); err == nil && u.User != nil {
-		if _, hasPassword := u.User.Password(); hasPassword || strings.HasPrefix(u.Scheme, "http") {
-			return "", errors.New("the remote's address holds a user or a token, which would be stored in Temporal. Name it without, and give each machine a git credential helper")
-		}
+	if holdsCredentials(address) {
+		return "", errors.New("the remote's address holds a user or a token, which would be stored in Temporal. Name it without, and give each machine a git credential helper")
 	}
 	if strings.Contains(address, ":") {
 		return address, nil
@@ -62,6 +59,14 @@ func (r *Repo) ResolveRemote(ctx context.Context, name string) (string, error) {
 		return "", fmt.Errorf("%q is no remote of this repository, and no folder. Name one that every worker can reach: --remote URL", name)
 	}
 	return filepath.Abs(address)
+}
+
+// holdsCredentials does not use net/url, which refuses passwords that git takes.
+func holdsCredentials(address string) bool {
+	scheme, rest, _ := strings.Cut(address, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	at := strings.LastIndex(authority, "@")
+	return at >= 0 && (strings.Contains(authority[:at], ":") || strings.HasPrefix(strings.ToLower(scheme), "http"))
 }
 
 // Probe finds out quickly whether the remote answers.
@@ -130,11 +135,21 @@ func (m *Remote) Share(ctx context.Context, s *Store, name string) error {
 	return m.push(ctx, s.Head(), m.ref(name))
 }
 
-// PushBranch makes or advances a branch. The remote refuses a commit that would drop others.
-func (m *Remote) PushBranch(ctx context.Context, commit, branch string) error {
+// PushBranch makes or advances a branch, and returns its tip. The remote refuses a commit that would
+// drop others. If the tip has the commit's parent and tree, it is an earlier try's, and stands for it.
+func (m *Remote) PushBranch(ctx context.Context, commit, branch string) (tip string, err error) {
 	m.pushing.Lock()
 	defer m.pushing.Unlock()
-	return m.push(ctx, commit, "refs/heads/"+branch)
+	ref := "refs/heads/" + branch
+	if err = m.push(ctx, commit, ref); err == nil || m.fetch(ctx, "+"+ref+":"+ref) != nil {
+		return commit, err
+	}
+	s := m.repo.reader()
+	ours, _ := s.git(ctx, "rev-parse", commit+"^{tree}", commit+"^@")
+	if theirs, unread := s.git(ctx, "rev-parse", ref+"^{tree}", ref+"^@"); unread != nil || theirs != ours {
+		return commit, err
+	}
+	return s.git(ctx, "rev-parse", ref)
 }
 
 func (m *Remote) push(ctx context.Context, commit, ref string) error {

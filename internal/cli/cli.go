@@ -14,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/workflow"
@@ -49,8 +48,8 @@ type app struct {
 	answers  *bufio.Reader
 	// parsed is set once the command line has been understood.
 	parsed bool
-	// lastSeen has the runs on a cluster as they were known here before this command asked.
-	lastSeen map[string]engine.State
+	// caughtUp is set once this command has asked the cluster for news of its runs.
+	caughtUp bool
 }
 
 // Main runs a command line and returns its exit code.

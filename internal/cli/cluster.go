@@ -61,10 +61,9 @@ var wholeRunID = regexp.MustCompile(`^\d{8}-\d{6}-\w{4}$`)
 
 // catchUp syncs the runs on a cluster that a prefix could name. A whole id may be that of a run from another clone.
 func (a *app) catchUp(ctx context.Context, project *driver.Project, prefix string) (err error) {
-	a.lastSeen = map[string]engine.State{}
+	a.caughtUp = true
 	runs, err := project.Runs.Match(prefix)
 	if len(runs) == 0 && wholeRunID.MatchString(prefix) {
-		a.lastSeen[prefix] = engine.State{}
 		return a.Cluster.Sync(ctx, project, prefix)
 	}
 	for i, run := range runs {
@@ -72,7 +71,6 @@ func (a *app) catchUp(ctx context.Context, project *driver.Project, prefix strin
 			continue
 		}
 		if state, _ := project.Runs.State(run); state.Start.Cluster { // Reading it again reports what is wrong with it.
-			a.lastSeen[run] = state
 			// An older run that is out of reach must not block the commands for the others.
 			if syncErr := a.Cluster.Sync(ctx, project, run); i == 0 {
 				err = syncErr
@@ -104,6 +102,7 @@ func (r remoteRun) Drive(ctx context.Context, observer driver.Observer) (engine.
 			observer.Event(e, state)
 		}
 	})
+	r.project.MarkShown(last)
 	switch {
 	case ctx.Err() != nil:
 		return last, nil
@@ -120,14 +119,13 @@ func (a *app) submit(ctx context.Context, project *driver.Project, e errand) (ru
 		return run, err
 	}
 	now := e.Answer.Seen
-	before, known := a.lastSeen[now.Start.Run]
-	delete(a.lastSeen, now.Start.Run)
+	shown := project.Shown(now.Start.Run)
 	run.id, run.told = now.Start.Run, now.Seq
 	plain := e.Answer.Reject == "" && e.Answer.Choices == driver.Choices{}
 	switch {
 	// Whoever comes back to a run is shown its pause before they can answer it.
-	case known && before.Seq < now.Seq && (plain || now.Hold.Reason == engine.PauseGate):
-		run.told = before.Seq
+	case shown < now.Seq && (plain || now.Hold.Reason == engine.PauseGate):
+		run.told = shown
 	case now.Status != engine.Running:
 		err = a.Cluster.Resume(ctx, project, *e.Answer)
 	case !plain:

@@ -113,6 +113,10 @@ func (a *app) deliver(ctx context.Context, prefix string, command driver.Command
 	for _, event := range events {
 		story.Tell(event, state)
 	}
+	// A command of one's own is no news.
+	if project.Shown(id) == state.Seq-1 {
+		project.MarkShown(state)
+	}
 	if command.Type == engine.WorkflowCancelled && state.Start.Cluster {
 		a.out.Line(console.Plain, "Cancelled run %s at %s. What it had changed by its last checkpoint: ralphflow diff %[1]s", id, state.Attempt.Step)
 	} else if command.Type == engine.WorkflowCancelled {

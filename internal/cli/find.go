@@ -37,7 +37,7 @@ func (a *app) refuseAgent(request host.Request) error {
 
 func (a *app) locate(ctx context.Context, find func(*driver.Project, string) (string, error), prefix string) (*driver.Project, string, error) {
 	project, err := a.project(ctx)
-	if err == nil && a.Cluster != nil && a.lastSeen == nil {
+	if err == nil && a.Cluster != nil && !a.caughtUp {
 		err = a.catchUp(ctx, project, prefix)
 	}
 	if err != nil {

@@ -70,6 +70,9 @@ func (a *app) logs(ctx context.Context, prefix string, opts logsOptions) error {
 		if failure == nil {
 			failure = t.tell(e, state)
 		}
+		if failure == nil && state.Status != engine.Running && e.Seq >= before.Seq {
+			project.MarkShown(state)
+		}
 		if failure != nil {
 			stop()
 		} else if e.Seq > before.Seq && opts.follow && !opts.json {

@@ -69,7 +69,7 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 	board := &console.Board{Screen: a.out}
 	defer board.Close()
 	show := func(state engine.State) error {
-		if asJSON {
+		if project.MarkShown(state); asJSON {
 			return a.printJSON(statusOf(project, state))
 		}
 		last := !watch || state.Status != engine.Running

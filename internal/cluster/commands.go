@@ -76,7 +76,7 @@ func (c *Cluster) settle(ctx context.Context, queue string, p proposal) (setting
 	for told := false; ; told = true {
 		waiting, stop := context.WithTimeout(ctx, patience/4)
 		err = asked.Get(waiting, &settings)
-		late := waiting.Err() != nil
+		late := timedOut(waiting, err)
 		if stop(); err == nil || !late {
 			return settings, c.trouble(err)
 		}
@@ -121,6 +121,9 @@ func (c *Cluster) Send(ctx context.Context, project *driver.Project, run string,
 func (c *Cluster) update(ctx context.Context, m *driver.Mirror, given command) error {
 	at, err := c.sync(ctx, m)
 	if err != nil {
+		return err
+	}
+	if given.Event, err = m.Scrub(given.Event); err != nil {
 		return err
 	}
 	if err := c.ofWorker(ctx, at.queue, func(ctx context.Context) error {

@@ -123,14 +123,19 @@ func (c *Cluster) trouble(err error) error {
 	return err
 }
 
+// timedOut does not go by ctx alone, since the server has its deadline too and may notice first.
+func timedOut(ctx context.Context, err error) bool {
+	_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)
+	return late || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil
+}
+
 // ofWorker makes a call that needs a worker's answer.
 func (c *Cluster) ofWorker(ctx context.Context, queue string, call func(context.Context) error) error {
 	waiting, stop := context.WithTimeout(ctx, patience)
 	defer stop()
 	err := call(waiting)
 	_, noPoller := errors.AsType[*serviceerror.FailedPrecondition](err)
-	_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)
-	if err == nil || ctx.Err() != nil || !noPoller && !late && waiting.Err() == nil {
+	if err == nil || ctx.Err() != nil || !noPoller && !timedOut(waiting, err) {
 		return cmp.Or(ctx.Err(), c.trouble(err))
 	}
 	if err := c.ofServer(ctx, func(ctx context.Context) error {
@@ -148,7 +153,7 @@ func (c *Cluster) ofServer(ctx context.Context, call func(context.Context) error
 	waiting, stop := context.WithTimeout(ctx, patience)
 	defer stop()
 	err := call(waiting)
-	if err != nil && waiting.Err() != nil {
+	if err != nil && timedOut(waiting, err) {
 		return cmp.Or(ctx.Err(), c.unreachable(err))
 	}
 	return c.trouble(err)

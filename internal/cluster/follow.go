@@ -35,8 +35,11 @@ func (c *Cluster) Sync(ctx context.Context, project *driver.Project, run string)
 func (c *Cluster) Follow(ctx context.Context, project *driver.Project, run string) error {
 	m := c.mirror(project, run)
 	for lost := ""; ; {
-		_, err := c.sync(ctx, m)
+		at, err := c.sync(ctx, m)
 		state, stateErr := m.State()
+		if err == nil && state.Status == engine.Running && at.unarchived != "" {
+			err = fmt.Errorf("the run cannot go on until its log is on the remote. %s", at.unarchived)
+		}
 		switch {
 		case ctx.Err() != nil, stateErr != nil, errors.Is(err, errEnded):
 			return cmp.Or(ctx.Err(), stateErr, err)
@@ -57,6 +60,8 @@ func (c *Cluster) Follow(ctx context.Context, project *driver.Project, run strin
 type sighting struct {
 	page
 	queue string
+	// unarchived is why the last try to put the log on the remote failed, while another is due.
+	unarchived string
 }
 
 var errEnded = errors.New("it cannot go on there")
@@ -69,7 +74,7 @@ func (c *Cluster) sync(ctx context.Context, m *driver.Mirror) (at sighting, err 
 	if err := c.connect(ctx, m.Whereabouts); err != nil {
 		return at, err
 	}
-	open := false
+	open, terminated := false, false
 	err = c.ofServer(ctx, func(ctx context.Context) error {
 		about, err := c.temporal.DescribeWorkflowExecution(ctx, workflowID(m.Run), "")
 		if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
@@ -77,32 +82,54 @@ func (c *Cluster) sync(ctx context.Context, m *driver.Mirror) (at sighting, err 
 		}
 		status := about.GetWorkflowExecutionInfo().GetStatus()
 		open = status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW
+		terminated = status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED
 		at.queue = about.GetExecutionConfig().GetTaskQueue().GetName()
+		for _, pending := range about.GetPendingActivities() {
+			if pending.GetActivityType().GetName() == archiveActivity {
+				at.unarchived = pending.GetLastFailure().GetMessage()
+			}
+		}
 		return err
 	})
 	if err != nil {
 		return at, err
 	}
-	if !open {
+	if !open && !terminated {
 		return at, c.syncEnded(ctx, m)
 	}
+	at.page, err = c.readHistory(ctx, m, at.queue, state.Seq)
+	if terminated && ctx.Err() == nil {
+		// A history that no worker can answer for is a reason to terminate, so that is no obstacle.
+		if err = c.syncEnded(ctx, m); errors.Is(err, errEnded) {
+			err = m.Abandon(ctx, "The run's workflow was terminated in Temporal.")
+		}
+	}
+	return at, err
+}
+
+// readHistory takes the events after a Seq from a worker, and returns the last page.
+func (c *Cluster) readHistory(ctx context.Context, m *driver.Mirror, queue string, after int) (p page, err error) {
 	for {
-		if at.page, err = c.pageAfter(ctx, at.queue, m.Run, state.Seq); err != nil {
-			return at, err
+		if p, err = c.pageAfter(ctx, queue, m.Run, after); err != nil {
+			return p, err
 		}
-		if err := m.Locate(driver.Whereabouts{Remote: at.Site.Remote, Temporal: c.at.Temporal, Namespace: c.at.Namespace}); err != nil {
-			return at, err
+		if err := m.Locate(driver.Whereabouts{Remote: p.Site.Remote, Temporal: c.at.Temporal, Namespace: c.at.Namespace}); err != nil {
+			return p, err
 		}
-		if at.Archived > state.Seq {
-			if err := readArchive(ctx, m, state.Seq); err != nil {
-				return at, err
+		if p.Archived > after {
+			if err := readArchive(ctx, m, after); err != nil {
+				return p, err
 			}
 		}
-		if err := m.Take(ctx, at.Postings); err != nil {
-			return at, err
+		if err := m.Take(ctx, p.Postings); err != nil {
+			return p, err
 		}
-		if state, err = m.State(); err != nil || state.Seq >= at.Last {
-			return at, err
+		state, err := m.State()
+		if after = state.Seq; err != nil || after >= p.Last {
+			return p, err
+		}
+		if after < p.Archived {
+			return p, m.Gap(after)
 		}
 	}
 }

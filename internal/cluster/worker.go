@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -87,9 +88,12 @@ func (c *Cluster) Work(ctx context.Context) (err error) {
 	}
 	<-ctx.Done()
 	stopWork(errors.New("the worker was stopped"))
+	// One that polled on while the other stopped would take tasks only to fail them.
+	var stopping sync.WaitGroup
 	for _, w := range workers {
-		w.Stop()
+		stopping.Go(w.Stop)
 	}
+	stopping.Wait()
 	if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {
 		return c.trouble(cause)
 	}

@@ -179,11 +179,11 @@ func (g *grafter) Commit(ctx context.Context, from, to, message string) (made br
 	if err != nil {
 		return made, err
 	}
+	if commit, err = g.remote.PushBranch(ctx, commit, name); err != nil {
+		return made, errors.Join(err, fmt.Errorf("if somebody has pushed to %s, save that elsewhere and delete the branch", name))
+	}
 	if made.LeftOut = leftOut; commit != g.Tip {
 		made.ID = commit
-	}
-	if err := g.remote.PushBranch(ctx, commit, name); err != nil {
-		return made, errors.Join(err, fmt.Errorf("if somebody has pushed to %s, save that elsewhere and delete the branch", name))
 	}
 	return made, nil
 }

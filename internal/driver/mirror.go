@@ -108,6 +108,9 @@ func (m *Mirror) Take(ctx context.Context, postings []Posting) error {
 	}
 	after := state
 	for _, posting := range postings {
+		if posting.Event.Seq != after.Seq+1 {
+			return m.Gap(after.Seq)
+		}
 		var ok bool
 		if after, ok = engine.Apply(after, posting.Event); !ok {
 			return fmt.Errorf("event %d of run %s does not follow from those here. Upgrade ralphflow-cluster to the workers' version", posting.Event.Seq, m.Run)
@@ -124,6 +127,40 @@ func (m *Mirror) Take(ctx context.Context, postings []Posting) error {
 	}
 	m.learn(context.WithoutCancel(ctx), after)
 	return m.log.Settle()
+}
+
+// Gap is the error for a log of which the part after a Seq is nowhere to be had.
+func (m *Mirror) Gap(after int) error {
+	return fmt.Errorf("the log of run %s after event %d has been deleted from the remote %s. Push refs/ralphflow/cluster/%[1]s/* there again from a clone that has them",
+		m.Run, after, m.Whereabouts.Remote)
+}
+
+// Abandon cancels here a run that its cluster has dropped, which would otherwise be running for ever.
+func (m *Mirror) Abandon(ctx context.Context, reason string) error {
+	state, err := m.State()
+	if err != nil {
+		return err
+	}
+	if state.Status == "" {
+		return fmt.Errorf("nothing of run %s has been saved. %s", m.Run, reason)
+	}
+	return m.Take(ctx, []Posting{
+		{Event: engine.Event{Seq: state.Seq + 1, Time: state.Updated, Type: engine.Notice, Reason: reason}},
+		{Event: engine.Event{Seq: state.Seq + 2, Time: state.Updated, Type: engine.WorkflowCancelled}},
+	})
+}
+
+// Scrub takes this machine's keys and paths out of what a person is about to tell the run.
+func (m *Mirror) Scrub(event engine.Event) (engine.Event, error) {
+	// A config with mistakes must not keep a run from being cancelled.
+	if event.Reason == "" {
+		return event, nil
+	}
+	setup, err := m.project.Setup()
+	if err != nil {
+		return event, err
+	}
+	return newSecrets(m.project.env, setup, m.project.Root).scrub(event), nil
 }
 
 // bring fetches what postings refer to. While the run goes on, checkpoints may lag by a moment.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"time"
 
@@ -140,6 +141,21 @@ func (p *Project) replayFollowing(ctx context.Context, run string, show func(eng
 		return cmp.Or(err, followErr)
 	}
 	return err
+}
+
+// MarkShown notes that a person has been shown a run on a cluster up to a state. Its files
+// do not tell that, since any command may bring them up to date.
+func (p *Project) MarkShown(state engine.State) {
+	if run := state.Start.Run; state.Start.Cluster && state.Seq > p.Shown(run) {
+		_ = os.WriteFile(filepath.Join(p.home(run), "shown"), []byte(strconv.Itoa(state.Seq)), 0o600) // Without it, a pause is shown once more.
+	}
+}
+
+// Shown returns the Seq of the last MarkShown, or 0.
+func (p *Project) Shown(run string) int {
+	data, _ := os.ReadFile(filepath.Join(p.home(run), "shown"))
+	seq, _ := strconv.Atoi(string(data))
+	return seq
 }
 
 func (p *Project) watchedMark(run string) string { return filepath.Join(p.home(run), "watched") }

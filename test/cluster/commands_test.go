@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,6 +29,7 @@ func TestSteerReachesTheAgentAndCancelEndsItsProcesses(t *testing.T) {
 	f.exits(0, "steer", "use tabs")
 	contains(t, f.exits(2, "continue", "--model", "other"), "is running")
 	watcher := f.background("continue")
+	eventually(t, "the watcher attached", func() bool { return strings.Contains(watcher.output(), "use tabs") })
 	f.Run("touch", dir+"/go")
 	eventually(t, "the agent heard", func() bool { return exists(dir + "/pid") })
 	pid, _ := strconv.Atoi(f.Run("cat", dir+"/pid"))
@@ -96,6 +98,7 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 	contains(t, f.exits(2, "start", "w.yaml", "--namespace", "other"), `no namespace "other"`)
 	contains(t, f.exits(2, "start", "w.yaml", "--remote", "upstream"), `"upstream" is no remote`)
 	contains(t, f.exits(2, "start", "w.yaml", "--remote", "https://me:secret@127.0.0.1:1/r"), "credential helper")
+	contains(t, f.exits(2, "start", "w.yaml", "--remote", "https://me:100%sure@127.0.0.1:1/r"), "credential helper")
 	contains(t, f.exits(1, "start", "w.yaml", "--remote", "git://127.0.0.1:1/r"), "failed for the remote git://127.0.0.1:1/r")
 	contains(t, f.exits(1, "start", "w.yaml"), "no worker answers on task queue", "ralphflow-cluster worker")
 
@@ -110,4 +113,30 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 	contains(t, f.exits(1, "continue"), "could not go on", "failed for the remote", "ralphflow-cluster continue")
 	equal(t, statusOf(f.Project).Status, engine.Interrupted)
 	equal(t, worker.end(syscall.SIGTERM), 0)
+}
+
+func TestARunOutlastsAHalfDonePushAndEndsWhenTerminated(t *testing.T) {
+	t.Parallel()
+	f := newFarm(t, sharedServer(), "manual_step: [b]\nsteps: [{id: a, run: touch a}, {id: b, run: touch b}]", scripted(""))
+	f.Env = append(f.Env, "OPENAI_API_KEY=the-starters-key")
+	f.worker()
+	// The first commit arrives, and its worker is told that it did not.
+	hook := filepath.Join(f.remote, "hooks", "update")
+	script := "#!/bin/sh\ncase $1 in refs/heads/*) test -e once || { touch once; git update-ref $1 $3; exit 1; };; esac\n"
+	if err := errors.Join(os.MkdirAll(filepath.Dir(hook), 0o700), os.WriteFile(hook, []byte(script), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	f.exits(0, "start", "w.yaml", "--commit", "--detach")
+	eventually(t, "the run stopped", func() bool {
+		return strings.Contains(f.Run("git", "-C", f.remote, "for-each-ref"), "/log-")
+	})
+	f.exits(0, "steer", "Use the-starters-key.")
+	f.exits(3, "continue") // Steering did not show the gate.
+	equal(t, f.Run("git", "-C", f.remote, "log", "--format=%s", "-1", "ralphflow/"+f.run()), "a: w")
+
+	if out, err := f.server.command("workflow", "terminate", "--address", f.server.address(), "-w", "ralphflow/"+f.run()).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	contains(t, f.exits(0, "logs"), "Use [redacted].", "terminated in Temporal")
+	equal(t, statusOf(f.Project).Status, engine.Cancelled)
 }
