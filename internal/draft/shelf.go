@@ -15,8 +15,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/config"
 	"github.com/ralphflow/ralphflow/internal/driver"
@@ -146,7 +144,7 @@ func (s *Shelf) Save(name, version, text string) (File, error) {
 		case info.Mode()&0o200 == 0:
 			return errors.New("it is read-only")
 		}
-		return renameio.WriteFile(base, []byte(file.raw), info.Mode().Perm(), renameio.WithRoot(dir))
+		return writeWhole(dir, base, file.raw, info.Mode().Perm())
 	})
 }
 
@@ -166,7 +164,7 @@ func (s *Shelf) Create(name, text string) (File, error) {
 	return file, s.write(file, func(dir *os.Root, base string) error {
 		// A link, unlike a rename, fails if the name has been taken meanwhile.
 		whole := "." + rand.Text()
-		if err := renameio.WriteFile(whole, []byte(file.raw), 0o666, renameio.WithRoot(dir)); err != nil {
+		if err := writeWhole(dir, whole, file.raw, 0o666); err != nil {
 			return err
 		}
 		defer func() { _ = dir.Remove(whole) }() // A hidden file is no workflow.
