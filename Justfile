@@ -17,6 +17,11 @@ e2e:
     go test -C test/conformance -tags e2e ./...
     go test -tags e2e -parallel 4 ./test/cluster
     go test -tags e2e ./test/agents
+    go test -tags e2e -count 1 ./test/browser
+
+# Take the README's picture of a scripted run; it needs Chromium, and looks best with the font Inter
+screenshot:
+    go test -tags e2e -count 1 -run Screenshot ./test/browser -screenshot "$PWD/docs/ui.png"
 
 # Kill runs at random moments, and resume each
 crash kills="200":
@@ -38,6 +43,7 @@ ci:
 bench *flags:
     CGO_ENABLED=0 go test -run '^$' -bench . -benchtime 1x -timeout 30m ./test/bench {{flags}}
     go test -run '^$' -bench . ./bridge
+    CGO_ENABLED=0 go test -tags e2e -run '^$' -bench . -benchtime 1x -timeout 30m ./test/bench/ui
     go test -tags e2e -run '^$' -bench . -benchtime 1x ./test/cluster
 
 # Fuzz the workflow parser, the tag reader and the bridge's decoders

@@ -25,25 +25,6 @@ type Entry struct {
 	agent.Line
 }
 
-// Transcript returns an attempt's conversations so far: DO's, and then each verifier's.
-// It is empty for an attempt without a model, or one that was made in another clone.
-func (p *Project) Transcript(run string, attempt int) ([]Entry, error) {
-	t, err := p.Transcripts(run)
-	if err != nil {
-		return nil, err
-	}
-	reader := p.Runs.Reader(run)
-	for event, err := range reader.Events() {
-		if err != nil {
-			return nil, err
-		}
-		if event.Attempt == attempt || event.Settings != nil {
-			t.Note(event, reader.State())
-		}
-	}
-	return t.Read(attempt)
-}
-
 // Transcripts reads a run's conversations alongside its events, each entry once.
 type Transcripts struct {
 	home    string
@@ -130,4 +111,10 @@ func (t *Transcripts) reader(talk, runnerName string) *runner.TranscriptReader {
 		t.readers[path] = &runner.TranscriptReader{Path: path, Builtin: runnerName == workflow.BuiltinRunner}
 	}
 	return t.readers[path]
+}
+
+// Reread returns all of an attempt's conversations, whatever has been read before.
+func (t *Transcripts) Reread(attempt int) ([]Entry, error) {
+	clear(t.readers)
+	return t.Read(attempt)
 }

@@ -6,19 +6,12 @@ import (
 	"net/http"
 
 	"github.com/ralphflow/ralphflow/engine"
-	"github.com/ralphflow/ralphflow/internal/agent"
-	"github.com/ralphflow/ralphflow/internal/clip"
-	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/render"
 	"github.com/ralphflow/ralphflow/internal/words"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
-const (
-	maxFindings    = 200
-	transcriptPage = 200
-	maxLine        = 16 << 10
-)
+const maxFindings = 200
 
 // attemptDetail is what happened in one attempt.
 type attemptDetail struct {
@@ -119,45 +112,4 @@ func voteOf(e engine.Event, definition *workflow.Workflow) finding {
 		}
 	}
 	return vote
-}
-
-// said is an entry of a transcript. Its Key stays the same as the conversations grow.
-type said struct {
-	driver.Entry
-	Key      string      `json:"key"`
-	Markdown render.HTML `json:"markdown,omitempty"`
-}
-
-func (s *Server) readTranscript(r *http.Request) (any, error) {
-	project, err := s.projectOf(r)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := project.Transcript(r.PathValue("run"), number(r.PathValue("attempt")))
-	if err != nil {
-		return nil, err
-	}
-	earlier := max(len(entries)-cmp.Or(number(r.FormValue("limit")), transcriptPage), 0)
-	lines, counts := []said{}, map[string]int{}
-	for i, entry := range entries {
-		talk := fmt.Sprint(entry.Who, entry.Round, "-", entry.Voter)
-		if counts[talk]++; i < earlier {
-			continue
-		}
-		entry.Text, entry.Arguments = clip.Middle(words.Printable(entry.Text), maxLine), clip.Middle(entry.Arguments, maxLine)
-		line := said{Entry: entry, Key: fmt.Sprint(talk, "-", counts[talk])}
-		if entry.Kind == agent.LineMessage {
-			line.Markdown, line.Text = render.Reply(entry.Text), ""
-		}
-		lines = append(lines, line)
-	}
-	return map[string]any{"lines": lines, "earlier": earlier}, nil
-}
-
-// projectOf returns where the run that the path names works.
-func (s *Server) projectOf(r *http.Request) (*driver.Project, error) {
-	if _, err := s.folds.statLog(r.PathValue("run")); err != nil {
-		return nil, err
-	}
-	return s.project.Of(r.Context(), r.PathValue("run"))
 }

@@ -110,3 +110,11 @@ func (s *Server) ofRun(view func(*history, *http.Request) (any, error)) endpoint
 		return value, err
 	}
 }
+
+// projectOf returns where the run that the path names works.
+func (s *Server) projectOf(r *http.Request) (*driver.Project, error) {
+	if _, err := s.folds.statLog(r.PathValue("run")); err != nil {
+		return nil, err
+	}
+	return s.project.Of(r.Context(), r.PathValue("run"))
+}

@@ -38,6 +38,8 @@ type history struct {
 	trail   graph.Trail
 	spent   []spending
 	byModel map[string]ledger.Sum
+	// talks is nil until a transcript is asked for.
+	talks *talks
 }
 
 // entry is a line of the timeline: an attempt, or something that happened between them.

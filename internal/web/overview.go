@@ -12,6 +12,7 @@ import (
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/graph"
 	"github.com/ralphflow/ralphflow/internal/ledger"
 	"github.com/ralphflow/ralphflow/internal/words"
@@ -61,7 +62,9 @@ type stop struct {
 	Detail string `json:"detail"`
 	// Raise is the flag that gets it past a limit.
 	Raise string `json:"raise,omitempty"`
-	Next  string `json:"next"`
+	// Where names the step and its branch, and Folder is that branch's own, if it has one.
+	Where  string `json:"where"`
+	Folder string `json:"folder,omitempty"`
 }
 
 // standing is where a run is with one step.
@@ -82,15 +85,20 @@ type worker struct {
 	Latest int `json:"latest"`
 }
 
-func (h *history) overview() overview {
+func (h *history) overview(project *driver.Project) overview {
 	s, focus := h.state, h.state.Focus()
 	o := overview{
 		row: h.row(), Task: clip.Middle(s.Start.Task, maxTask), Active: h.active(), Focus: focus.Attempt.ID, Path: focus.Attempt.Step,
 		Taken: h.taken(), Rewindable: []string{}, Origin: s.Origin, Tree: s.Tree, Spent: thin(h.spent), ByModel: maps.Clone(h.byModel),
 	}
-	o.Steps = h.standings(o.Active)
+	if o.Steps = h.standings(o.Active); project.Worktree() {
+		o.Worktree = project.Root
+	}
 	if s.Next() != "" {
-		o.Stop = &stop{Place: h.place(), Why: whyStopped(s), Detail: words.Printable(s.Hold.Detail), Raise: s.Hold.Flag, Next: s.Next()}
+		o.Stop = &stop{Place: h.place(), Why: whyStopped(s), Detail: words.Printable(s.Hold.Detail), Raise: s.Hold.Flag, Where: words.Step(engine.Event{Step: o.Path, Item: focus.Branch.Name})}
+		if folder := focus.Branch.Folder; folder != "" {
+			o.Stop.Folder = project.BranchFolder(s.Start.Run, folder)
+		}
 	}
 	for path, step := range s.Steps {
 		if step.Entry.Attempt > 0 {

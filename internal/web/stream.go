@@ -91,16 +91,13 @@ func (s *Server) followRun(r *http.Request, stream *eventStream) error {
 				seen = 0
 			}
 			if shown != h || seen != h.state.Seq || next.Run.Status != h.state.Status {
-				next = update{h.overview(), h.changedAfter(seen)}
+				next = update{h.overview(there), h.changedAfter(seen)}
 			}
 			if shown, seen = h, h.state.Seq; h.state.Status == engine.Running {
 				next.Run.Activity = s.project.ActivitySince(run, h.movedOn)
 			}
 			return nil
 		})
-		if there.Worktree() {
-			next.Run.Worktree = there.Root
-		}
 		if err == nil {
 			err = stream.send(seen, next)
 		}

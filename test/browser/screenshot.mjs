@@ -7,11 +7,10 @@ await browse(
   async (page) => {
     await visit(page, `#/runs/${run}`);
     await page.getByRole("button", { name: "Review changes" }).click();
-    await page.getByRole("button", { name: "This attempt" }).click();
-    await page.locator(".diff del").first().waitFor();
+    await page.locator(".diff ins").first().waitFor();
     await page.getByRole("button", { name: "Approve", disabled: false }).waitFor();
     await page.locator(".crumbs code").click();
     await page.screenshot({ path });
   },
-  { viewport: { width: 1280, height: 960 } },
+  { viewport: { width: 1280, height: 1060 } },
 );

@@ -186,6 +186,18 @@ func TestUIRaisesALimitOnlyWhenAsked(t *testing.T) {
 	p.await(run, "completed")
 }
 
+func TestUIShowsARunInAWorktree(t *testing.T) {
+	p := openPage(uiProject(t, `steps: [{id: a, run: 'echo made > new.txt; echo plan > $RALPHFLOW_ARTIFACTS/plan.txt'}]`))
+	p.Run("sh", "-ec", "git add -A; git commit -qm first")
+	var started struct{ Run string }
+	if err := json.Unmarshal([]byte(p.expect(`POST /api/runs {"workflow": "w", "worktree": true}`, 200, "run")), &started); err != nil {
+		t.Fatal(err)
+	}
+	shown, at := p.await(started.Run, "completed").Run, "GET /api/runs/"+started.Run
+	p.expect(at+"/patch?path=new.txt&from="+shown.Origin+"&to="+shown.Tree, 200, "made")
+	p.expect(at+"/artifact?path=plan.txt", 200, "plan")
+}
+
 func TestUIListsWaitingRunsFirstAndNoticesADeath(t *testing.T) {
 	p := openPage(uiProject(t, `steps: [{id: a, run: 'test "$RALPHFLOW_TASK" = quick || sleep 60'}]`))
 	driver := p.Command("ralphflow", "start", "w", "slow")

@@ -21,7 +21,7 @@ import { standing } from "./run/types.js";
 export async function show({ root, path: [id], query, signal }) {
   /** @type {Overview} */
   let run;
-  const [title, commands, notice, numbers] = [h("div", { class: "run-title" }), h("div", { class: "row" }), h("div"), h("div")];
+  const [title, commands, notice, numbers] = [h("div", { class: "run-title" }), h("div", { class: "row run-commands" }), h("div"), h("div")];
   const task = h("div");
   const announcer = h("p", { class: "unseen", role: "status" });
   const timeline = timelinePane(id, Number(query.get("attempt")));
@@ -49,12 +49,14 @@ export async function show({ root, path: [id], query, signal }) {
   /** @param {{run: Overview, timeline: TimelinePart}} update */
   function draw(update) {
     if (!run) fill(root, h("div", { class: "page-head" }, title, commands), task, notice, numbers, h("div", { class: "run-body" }, map.element, details.element), announcer);
+    if (run?.stop && !update.run.stop) timeline.unpin();
     run = update.run;
     document.title = `${run.stop ? "● " : ""}${run.title} · ralphflow`;
     refresh(title, [run.status, standing(run)], () => heading(run));
     task.hidden = run.task.trim() === "" || run.task.trim() === run.title;
     refresh(task, run.task, () => h("details", { class: "task" }, h("summary", {}, "The whole task"), h("pre", { class: "output", tabindex: 0 }, run.task)));
     const finished = run.status === "completed" || run.status === "cancelled";
+    commands.hidden = finished;
     refresh(commands, finished, () => !finished && commandButtons(() => run));
     notice.hidden = !run.stop;
     refresh(notice, run.stop, () => run.stop && stopNotice(run, run.stop, reveal));

@@ -64,14 +64,17 @@ export async function show({ root, query, signal }) {
   /** @type {typeof watch} */
   const listen = (newWords, newLimit) => watch(newWords, newLimit).catch((error) => fill(root, problem(error)));
 
-  if (query.has("start")) startDialog(query.get("start") ?? "");
+  if (query.has("start")) {
+    history.replaceState(null, "", "#/runs"); // Going back to here must not ask again.
+    startDialog(query.get("start") ?? "");
+  }
   await watch(words, limit);
 }
 
 /** @param {Row} row */
 function drawRow(row) {
   if (row.status === "unreadable") return h("div", { class: "card-body stack" }, h("code", {}, row.run), h("p", { class: "problem" }, row.title));
-  const steps = h("span", { class: "progress", "aria-hidden": "true" }, row.progress.slice(0, 20).map((status) => h("i", { class: look(status).tone })));
+  const steps = h("span", { class: "progress", "aria-hidden": "true" }, row.progress.slice(0, 20).map((status) => h("i", { class: `${look(status).tone} ${status}` })));
   const priced = row.usage.known_cost_usd > 0;
   return h(
     "a",

@@ -102,7 +102,7 @@ export function stopNotice(run, stop, reveal) {
     "section",
     { class: "notice", "aria-label": "Waiting for you" },
     icon(atGate ? "person" : "alert"),
-    h("div", {}, h("h2", {}, atGate ? `Your approval is needed at ${run.path}` : `Stopped at ${run.path}`), h("p", {}, stop.why)),
+    h("div", {}, h("h2", {}, atGate ? `Your approval is needed at ${stop.where}` : `Stopped at ${stop.where}`), h("p", {}, stop.why, stop.folder && [" The branch's files are in ", h("code", {}, stop.folder)])),
     h(
       "div",
       { class: "row" },

@@ -112,7 +112,7 @@ function scopedChanges(id) {
     scope ||= shown.status === "paused" ? "step" : "attempt";
     scopes.hidden = shown.base === shown.from;
     last = shown;
-    refresh(scopes, scope, () => segments("Changes of", [["attempt", "This attempt"], ["step", "With the step's earlier attempts"]], scope, choose));
+    refresh(scopes, scope, () => segments("Changes of", [["attempt", "This attempt"], ["step", "All of the step"]], scope, choose));
     pane.update({ from: scope === "step" ? shown.base : shown.from, to: shown.to });
   }
   /** @param {string} chosen */

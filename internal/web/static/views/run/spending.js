@@ -8,10 +8,10 @@ import { empty, table } from "../../lib/widgets.js";
 /** @import { Usage } from "../../lib/format.js" */
 /** @import { Overview } from "./types.js" */
 
-export const usageHeads = ["Calls", "Input", "Cached", "Output", "Cost"];
+export const usageHeads = ["Cost", "Calls", "Input", "Cached", "Output"];
 
 /** @param {Usage} usage */
-export const usageCells = (usage) => [usage.calls, amount(usage.input_tokens), amount(usage.cached_tokens), amount(usage.output_tokens), cost(usage)];
+export const usageCells = (usage) => [cost(usage), usage.calls, amount(usage.input_tokens), amount(usage.cached_tokens), amount(usage.output_tokens)];
 
 /** @param {Usage} usage */
 export const priceHint = (usage) =>

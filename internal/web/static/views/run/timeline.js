@@ -71,7 +71,7 @@ export function timelinePane(id, first) {
     if (open?.attempt === attempt) return;
     open?.pane.element.remove();
     open = attempt > 0 ? { attempt, pane: attemptPane(id, attempt) } : undefined;
-    open?.pane.element.addEventListener("click", pin);
+    for (const touch of ["click", "keydown"]) open?.pane.element.addEventListener(touch, pin);
   }
 
   /** @type {(attempt: number, tab?: string) => Promise<void>} */
@@ -141,7 +141,7 @@ export function timelinePane(id, first) {
     if (opening) reveal(first);
   }
 
-  return { element: h("div", {}, resume, list, more), update, take, reveal };
+  return { element: h("div", {}, resume, list, more), update, take, reveal, unpin };
 }
 
 /** @type {(entry: Entry, status: string, label: string, text?: string) => import("../../lib/dom.js").Child} */
