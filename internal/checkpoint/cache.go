@@ -45,11 +45,13 @@ func (r *Repo) Lend(ctx context.Context, folder, commit, prefix string) (string,
 func (r *Repo) Reclaim(ctx context.Context, folder, run string) error {
 	registry.Lock()
 	defer registry.Unlock()
-	deletions, err := output(r.reader().command(ctx, "for-each-ref", "--format=delete %(refname)", sharedPrefix+run, refPrefix+run))
+	deletions, err := output(r.reader().command(ctx, "for-each-ref", "--format=delete %(refname)", sharedPrefix+run, refPrefix+run, "refs/heads/*/"+run))
 	if err == nil {
 		_, err = r.reader().feed(ctx, deletions, "update-ref", "--stdin")
 	}
-	return errors.Join(err, os.RemoveAll(folder), os.RemoveAll(filepath.Join(r.gitDir, "worktrees", filepath.Base(folder))))
+	err = errors.Join(err, os.RemoveAll(folder), os.RemoveAll(filepath.Join(r.gitDir, "worktrees", filepath.Base(folder))))
+	_, gcErr := r.reader().git(ctx, "gc", "--auto", "--quiet")
+	return errors.Join(err, gcErr)
 }
 
 // Prefix is the project's folder within its repository: empty, or ending in a slash.

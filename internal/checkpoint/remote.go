@@ -16,6 +16,7 @@ import (
 
 const (
 	sharedPrefix = "refs/ralphflow/cluster/"
+	probeTime    = 20 * time.Second
 	// transferTime is for a first fetch of a large repository.
 	transferTime = 30 * time.Minute
 )
@@ -71,7 +72,7 @@ func holdsCredentials(address string) bool {
 
 // Probe finds out quickly whether the remote answers.
 func (m *Remote) Probe(ctx context.Context) error {
-	return m.contact(ctx, 20*time.Second, "ls-remote", "--", m.url, "HEAD")
+	return m.contact(ctx, probeTime, "ls-remote", "--", m.url, "HEAD")
 }
 
 func (m *Remote) contact(ctx context.Context, patience time.Duration, args ...string) error {
@@ -133,6 +134,11 @@ func (m *Remote) Share(ctx context.Context, s *Store, name string) error {
 	m.pushing.Lock()
 	defer m.pushing.Unlock()
 	return m.push(ctx, s.Head(), m.ref(name))
+}
+
+// Withdraw deletes what was shared under a name.
+func (m *Remote) Withdraw(ctx context.Context, name string) error {
+	return m.contact(ctx, probeTime, "push", "-q", "--no-signed", "--", m.url, ":"+m.ref(name))
 }
 
 // PushBranch makes or advances a branch, and returns its tip. The remote refuses a commit that would

@@ -125,7 +125,9 @@ func (a *app) submit(ctx context.Context, project *driver.Project, e errand) (ru
 	switch {
 	// Whoever comes back to a run is shown its pause before they can answer it.
 	case shown < now.Seq && (plain || now.Hold.Reason == engine.PauseGate):
-		run.told = shown
+		if run.told = shown; !plain {
+			a.err.Line(console.Yellow, "The run has come to a gate that you have not seen, so your flags were not used. Look, then give the command again.")
+		}
 	case now.Status != engine.Running:
 		err = a.Cluster.Resume(ctx, project, *e.Answer)
 	case !plain:

@@ -144,7 +144,7 @@ func advise(screen *console.Screen, project *driver.Project, state engine.State)
 		screen.Line(console.Plain, "Its work is in %s, on branch %s.", project.Root, driver.BranchName(state.Start.Run))
 	}
 	if state.Start.Cluster && state.Status == engine.Completed {
-		screen.Line(console.Plain, "Its work is on branch %s, here and on the remote.", driver.BranchName(state.Start.Run))
+		screen.Line(console.Plain, "Its work is on branch %s.", driver.BranchName(state.Start.Run))
 	}
 	if folder := state.Focus().Branch.Folder; folder != "" && !state.Status.Finished() && !state.Start.Cluster {
 		screen.Line(console.Plain, "The branch's files are in %s", project.BranchFolder(state.Start.Run, folder))

@@ -169,7 +169,9 @@ func (l *link) call(request func(ctx context.Context, workflow, history string) 
 			err = backoff.Permanent(errUnwanted)
 		}
 		return struct{}{}, err
-	})
+	}, backoff.WithNotify(func(err error, _ time.Duration) {
+		activity.GetLogger(l.ctx).Warn("The run does not answer", "Error", err)
+	}))
 	return err
 }
 

@@ -41,7 +41,7 @@ func (c *Cluster) Start(ctx context.Context, project *driver.Project, order driv
 	}
 	settings, err := c.settle(ctx, c.taskQueue, proposal{s.Site, engine.State{Start: s.Start}, s.Choices})
 	if err != nil {
-		return "", err
+		return "", errors.Join(err, project.Withdraw(context.WithoutCancel(ctx), s))
 	}
 	id, m := s.Site.Run, c.mirror(project, s.Site.Run)
 	in := input{

@@ -63,5 +63,12 @@ func (p *Project) Submit(ctx context.Context, order Order, remote string, check 
 	if s.Site.Origin, err = store.Snapshot(ctx); err != nil {
 		return s, err
 	}
-	return s, there.Share(ctx, store, "start")
+	return s, there.Share(ctx, store, startRef)
+}
+
+const startRef = "start"
+
+// Withdraw takes back the files of a run that is not going to begin.
+func (p *Project) Withdraw(ctx context.Context, s Submission) error {
+	return errors.Join(p.repo.Remote(s.Site.Remote, s.Site.Run).Withdraw(ctx, startRef), p.repo.Drop(ctx, s.Site.Run, p.home(s.Site.Run)))
 }

@@ -105,6 +105,7 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 	worker := f.worker()
 	contains(t, f.exits(2, "start", "w.yaml", "--runner", "codex"), "on worker", "codex is not on PATH")
 	contains(t, exits(f.Project, 1, "ralphflow", "status"), "no runs yet")
+	equal(t, f.Run("git", "ls-remote", "origin")+f.Run("git", "for-each-ref", "refs/ralphflow"), "")
 	f.exits(3, "start", "w.yaml")
 
 	if err := os.Rename(f.remote, f.remote+"-away"); err != nil {
