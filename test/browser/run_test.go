@@ -45,6 +45,12 @@ steps:
 	browser.Drive(p, "start.mjs")
 }
 
+func TestALongRunIsShownAPageAtATime(t *testing.T) {
+	p, _ := newProject(t, "")
+	p.Write(".ralph-flow/workflows/w.yaml", `steps: [{id: a, run: 'seq $(($(cat lines.txt | wc -l) + 10)) > lines.txt', verify: 'grep -x 330 lines.txt', max_fail_count: 40}]`)
+	browser.Drive(p, "long.mjs")
+}
+
 func TestWhatOthersWroteStaysText(t *testing.T) {
 	const markup = `<script>window.ran=1</script><img src=x onerror=window.ran=1>`
 	p, _ := newProject(t, `

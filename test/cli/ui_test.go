@@ -213,7 +213,8 @@ func TestUIListsWaitingRunsFirstAndNoticesADeath(t *testing.T) {
 	next := p.follow("/api/runs/" + dead)
 	_ = driver.Process.Kill()
 	_ = driver.Wait()
-	for next().Run.Status != "interrupted" {
+	for status := ""; status != "interrupted"; {
+		status = next().Run.Status
 	}
 	startRun(p.Project, "quick")
 	startRun(p.Project, "quick")
