@@ -11,7 +11,7 @@ import (
 	"github.com/alecthomas/chroma/v3/lexers"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	markup "github.com/yuin/goldmark/renderer/html"
@@ -23,7 +23,7 @@ import (
 // HTML is markup that this package has made. It is the only kind that the page inserts.
 type HTML string
 
-// Markdown renders GitHub's dialect. HTML in it is text, an image is a link, and a link that is not to the web is its words.
+// Markdown renders CommonMark and tables. HTML in it is text, an image is a link, and a link that is not to the web is its words.
 func Markdown(source string) HTML { return convert(source) }
 
 // Reply is Markdown for what a model says, where a line break is meant.
@@ -35,10 +35,9 @@ func convert(source string, options ...renderer.Option) HTML {
 	inlines := slices.DeleteFunc(parser.DefaultInlineParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewRawHTMLParser() })
 	markdown := goldmark.New(
 		goldmark.WithParser(parser.NewParser(
-			parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+			parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...),
+			parser.WithParagraphTransformers(append(parser.DefaultParagraphTransformers(), util.Prioritized(pipeTables{}, 200))...),
 		)),
-		// The page's content policy allows no style attribute.
-		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough, extension.TaskList),
 		goldmark.WithRendererOptions(append(options, renderer.WithNodeRenderers(util.Prioritized(nodes{time.Now().Add(colouringTime)}, 0)))...),
 	)
 	var out bytes.Buffer
@@ -53,7 +52,7 @@ func tangled(source string) bool {
 	const most = 2000
 	for paragraph := range strings.SplitSeq(source, "\n\n") {
 		marks := 0
-		for _, mark := range "[>*_~" {
+		for _, mark := range "[>*_" {
 			marks += strings.Count(paragraph, string(mark))
 		}
 		if marks > most {
@@ -63,7 +62,7 @@ func tangled(source string) bool {
 	return false
 }
 
-// nodes renders the kinds that lead elsewhere, and code.
+// nodes renders the kinds that lead elsewhere, code and tables.
 type nodes struct{ deadline time.Time }
 
 func (n nodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
@@ -71,6 +70,9 @@ func (n nodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindImage, link)
 	r.Register(ast.KindAutoLink, link)
 	r.Register(ast.KindFencedCodeBlock, n.code)
+	for _, kind := range []ast.NodeKind{tables.KindTable, tables.KindTableRow, tables.KindTableCell} {
+		r.Register(kind, tablePart)
+	}
 }
 
 func link(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {

@@ -32,6 +32,19 @@ func TestMarkdownKeepsMarkupAsText(t *testing.T) {
 	}
 }
 
+func TestTablesAreReadAsPeopleWriteThem(t *testing.T) {
+	for source, want := range map[string]string{
+		"Files:\n| a | **b** |\n|---|:-:|\n| x \\| y | |": `<p>Files:</p>` + "\n" + `<table><tr><th align="left">a</th><th align="center"><strong>b</strong></th></tr>` +
+			`<tr><td align="left">x | y</td><td align="center"></td></tr></table>`,
+		"> a | b\n> --- | ---\n> | |\n> |": `<tr><td align="left"></td></tr><tr></tr></table></blockquote>`,
+		"a | b\n|---|":                     "<p>a | b\n|---|</p>",
+	} {
+		if got := string(Markdown(source)); !strings.Contains(got, want) {
+			t.Errorf("%q gave %q, want %q", source, got, want)
+		}
+	}
+}
+
 func textOf(spans []Span) (text string) {
 	for _, span := range spans {
 		text += span[1]
