@@ -11,6 +11,8 @@ type history struct {
 	ref, commit string
 	// kept has the trees that this process has put on it.
 	kept map[string]bool
+	// pushed says that a remote keeps the commits, so that they need no ref here.
+	pushed bool
 }
 
 // keep puts a tree on the run's ref, safe from git's garbage collection.
@@ -28,10 +30,22 @@ func (s *Store) keep(ctx context.Context, tree string) error {
 	if err != nil {
 		return err
 	}
-	if _, err = s.git(ctx, "update-ref", h.ref, commit); err == nil {
+	if !h.pushed {
+		_, err = s.git(ctx, "update-ref", h.ref, commit)
+	}
+	if err == nil {
 		h.commit, h.kept[tree] = commit, true
 	}
 	return err
+}
+
+func (s *Store) isKept(tree string) bool {
+	if s.history == nil {
+		return false
+	}
+	s.history.mu.Lock()
+	defer s.history.mu.Unlock()
+	return s.history.kept[tree]
 }
 
 // commitTree takes "" for no parent.
@@ -50,12 +64,12 @@ func (s *Store) Head() string {
 	return s.history.commit
 }
 
-// BeginAt starts the checkpoints over, as descendants of a commit. Pushing them
-// to where that commit is then sends only what differs.
+// BeginAt starts the checkpoints over, as descendants of a commit, for a Remote to Share.
+// That then sends only what differs from the commit.
 func (s *Store) BeginAt(commit string) {
 	s.history.mu.Lock()
 	defer s.history.mu.Unlock()
-	s.history.commit, s.history.kept, s.tree = commit, map[string]bool{}, ""
+	s.history.commit, s.history.kept, s.history.pushed, s.tree = commit, map[string]bool{}, true, ""
 }
 
 // AssumeKept spares trees that another ref holds from being put on the run's.

@@ -26,7 +26,10 @@ func (s *Store) Restore(ctx context.Context, tree string) (undone string, err er
 	if err := s.spareIgnored(ctx, undone, d.Changes); err != nil {
 		return "", err
 	}
-	return undone, s.checkOut(ctx, tree)
+	if err = s.checkOut(ctx, tree); err == nil && s.isKept(tree) {
+		s.tree = tree
+	}
+	return undone, err
 }
 
 // SnapshotBefore is Snapshot with the ignored files that restoring a tree would overwrite.

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
@@ -149,63 +147,4 @@ func (a *activities) archive(ctx context.Context, part stretch) error {
 		return errors.New(failure.Message())
 	}
 	return err
-}
-
-// link leads from an activity to its workflow, and waits out the server's absence.
-type link struct {
-	ctx        context.Context
-	temporal   client.Client
-	task       engine.TaskID
-	assignment *driver.Assignment
-}
-
-func (l *link) call(request func(ctx context.Context, workflow, history string) error) error {
-	at := activity.GetInfo(l.ctx).WorkflowExecution
-	_, err := backoff.Retry(l.ctx, func() (struct{}, error) {
-		ctx, stop := context.WithTimeout(l.ctx, 30*time.Second)
-		defer stop()
-		err := request(ctx, at.ID, at.RunID)
-		if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
-			err = backoff.Permanent(errUnwanted)
-		}
-		return struct{}{}, err
-	}, backoff.WithNotify(func(err error, _ time.Duration) {
-		activity.GetLogger(l.ctx).Warn("The run does not answer", "Error", err)
-	}))
-	return err
-}
-
-func (l *link) ask(query string, argument, into any) error {
-	return l.call(func(ctx context.Context, workflow, history string) error {
-		answer, err := l.temporal.QueryWorkflow(ctx, workflow, history, query, argument)
-		if err != nil || !answer.HasValue() {
-			return err
-		}
-		return answer.Get(into)
-	})
-}
-
-// Record stops the task at the model call that uses up the run's budget.
-func (l *link) Record(event engine.Event) error {
-	err := l.call(func(ctx context.Context, workflow, _ string) error {
-		return l.temporal.SignalWorkflow(ctx, workflow, "", progressSignal, event)
-	})
-	if err != nil || event.Type != engine.ModelCall {
-		return err
-	}
-	var now pulse
-	if err = l.ask(pulseQuery, l.task, &now); err == nil && !now.Wanted {
-		return errUnwanted
-	}
-	return err
-}
-
-// Current gives the last that it knows if the run cannot be asked, in which case the task is about to be stopped.
-func (l *link) Current() engine.State {
-	thread := l.assignment.Thread
-	var now pulse
-	if l.ask(pulseQuery, l.task, &now) == nil {
-		thread.Notes, thread.Attempt.Votes = now.Notes, now.Votes
-	}
-	return thread
 }

@@ -63,7 +63,7 @@ func (c *Cluster) Configure(env driver.Env, say func(format string, args ...any)
 	start.DurationVar(&c.workerTimeout, "worker-timeout", defaultWorkerTimeout, "give a worker's task to another after this `TIME` of silence")
 	start.IntVar(&c.historyLength, "history-length", defaultHistoryLength, "move to a new history after `N` of Temporal's events")
 
-	worker.IntVar(&c.slots, "slots", 2, "run at most `N` agents and commands at once")
+	worker.IntVar(&c.slots, "slots", 2, "run at most `N` agents at once, and as many checks")
 	worker.StringVar(&c.dir, "dir", "", "keep clones and working folders in `FOLDER` (default: workers in ralphflow's state folder)")
 }
 

@@ -90,12 +90,14 @@ func (r *run) send(ctx workflow.Context, task engine.Task) {
 	if id.Branch != "" {
 		options.ActivityID += " in " + id.Branch
 	}
-	if driver.RunsCommands(id.Kind) {
-		options.TaskQueue = slotQueue(workflow.GetInfo(ctx).TaskQueueName)
-	}
-	// Work that is further on goes first, or every branch would be begun before any was merged.
-	if options.Priority.PriorityKey = 2; id.Kind == engine.Do {
-		options.Priority.PriorityKey = 3
+	switch thread, _ := r.state.In(id.Branch); {
+	case id.Kind == engine.Verify && thread.Branch.Rebased: // Being merged, it holds up all the other branches.
+	case id.Kind == engine.Verify, id.Kind == engine.Require:
+		options.TaskQueue = workflow.GetInfo(ctx).TaskQueueName + checksQueue
+	case id.Kind == engine.Vote: // Or every branch would be begun before any was judged.
+		options.TaskQueue, options.Priority.PriorityKey = workflow.GetInfo(ctx).TaskQueueName+agentsQueue, 1
+	case id.Kind == engine.Do:
+		options.TaskQueue = workflow.GetInfo(ctx).TaskQueueName + agentsQueue
 	}
 	t := ticket{Site: r.Site, Task: id, Tip: r.Tip, Issued: workflow.Now(ctx)}
 	if id.Kind == engine.Do {

@@ -35,7 +35,9 @@ func (c *Cluster) Sync(ctx context.Context, project *driver.Project, run string)
 func (c *Cluster) Follow(ctx context.Context, project *driver.Project, run string) error {
 	m := c.mirror(project, run)
 	for lost := ""; ; {
+		began := time.Now()
 		at, err := c.sync(ctx, m)
+		took := time.Since(began)
 		state, stateErr := m.State()
 		if err == nil && state.Status == engine.Running && at.unarchived != "" {
 			err = fmt.Errorf("the run cannot go on until its log is on the remote. %s", at.unarchived)
@@ -52,7 +54,8 @@ func (c *Cluster) Follow(ctx context.Context, project *driver.Project, run strin
 			lost = err.Error()
 			c.say("Waiting, because %s", lost)
 		}
-		time.Sleep(pollInterval)
+		// A busy run is asked less often, which spares its workers and the remote.
+		time.Sleep(min(pollInterval+4*took, time.Second))
 	}
 }
 

@@ -41,9 +41,12 @@ const maxEvent = 1 << 20
 
 func workflowID(run string) string { return "ralphflow/" + run }
 
-// slotQueue has the tasks that take one of a worker's slots. The queue itself has the
-// rest, so that a merge never waits for an agent.
-func slotQueue(queue string) string { return queue + "/slots" }
+// A worker has its slots for each of these queues, so that a check never waits
+// for an agent. The task queue itself has the rest, which waits for neither.
+const (
+	agentsQueue = "/agents"
+	checksQueue = "/checks"
+)
 
 // input begins a run, or carries it into a new history.
 type input struct {

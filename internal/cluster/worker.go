@@ -75,7 +75,7 @@ func (c *Cluster) Work(ctx context.Context) (err error) {
 	main.RegisterActivityWithOptions(a.archive, activity.RegisterOptions{Name: archiveActivity})
 	main.RegisterActivityWithOptions(a.announce, activity.RegisterOptions{Name: announceActivity})
 	options.MaxConcurrentActivityExecutionSize, options.DisableWorkflowWorker = c.slots, true
-	workers := []worker.Worker{main, worker.New(c.temporal, slotQueue(c.taskQueue), options)}
+	workers := []worker.Worker{main, worker.New(c.temporal, c.taskQueue+agentsQueue, options), worker.New(c.temporal, c.taskQueue+checksQueue, options)}
 	for _, w := range workers {
 		w.RegisterActivityWithOptions(a.perform, activity.RegisterOptions{Name: performActivity})
 		if err = w.Start(); err != nil {

@@ -81,7 +81,7 @@ func (f *folds) readWith(known *fold, run string, use func(*history) error) erro
 	}
 	known.log = log
 	h := known.history
-	if h.state = known.reader.State(); h.state.Status == engine.Running && !live && !f.project.Live(run) {
+	if h.state = known.reader.State(); h.state.Status == engine.Running && !h.state.Start.Cluster && !live && !f.project.Live(run) {
 		h.state.Status = engine.Interrupted
 	}
 	return use(h)

@@ -28,12 +28,18 @@ func thinker(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(reply.Stream(request))
 }
 
+// A verify command is run twice for most items: on their own, and on top of the others.
 func BenchmarkWorkers(b *testing.B) {
+	b.Run("model alone", func(b *testing.B) { scaleOut(b, "[]") })
+	b.Run("with verify", func(b *testing.B) { scaleOut(b, "test -s out/$RALPHFLOW_ITEM") })
+}
+
+func scaleOut(b *testing.B, verify string) {
 	var items []string
 	for i := range 64 {
 		items = append(items, fmt.Sprint("item", i))
 	}
-	workflow := fmt.Sprintf(`steps: [{id: each, for_each: [%s], max_parallel: 16, do: "Write {{item}}.", verify: test -s out/$RALPHFLOW_ITEM}]`, strings.Join(items, ", "))
+	workflow := fmt.Sprintf(`steps: [{id: each, for_each: [%s], max_parallel: 16, do: "Write {{item}}.", verify: %s}]`, strings.Join(items, ", "), verify)
 	seconds := map[int]float64{}
 	for _, n := range []int{4, 2, 1} {
 		f := newFarm(b, sharedServer(), workflow, http.HandlerFunc(thinker))
