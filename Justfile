@@ -23,6 +23,10 @@ e2e:
 screenshot:
     go test -tags e2e -count 1 -run Screenshot ./test/browser -screenshot "$PWD/docs/ui.png"
 
+# Run all the tests under the race detector
+race:
+    go test -race -timeout 1h ./...
+
 # Kill runs at random moments, and resume each
 crash kills="200":
     go test -count 1 -timeout 1h ./test/crash -kills {{kills}}

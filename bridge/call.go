@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/bridge/internal/adapt"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -121,7 +121,7 @@ func (c *call) spend(more llm.Usage) {
 	c.usage.ReasoningTokens += more.ReasoningTokens
 }
 
-var credential = regexp.MustCompile(`Key|Token|Auth|Secret`)
+var credential = lazy.Regexp(`Key|Token|Auth|Secret`)
 
 // requestHeader passes on only what cannot be a client's key.
 func (c *call) requestHeader() http.Header {
@@ -129,7 +129,7 @@ func (c *call) requestHeader() http.Header {
 	header.Set("Content-Type", "application/json")
 	bothMessages := c.client == wire.Anthropic && c.target.Protocol == wire.Anthropic
 	for name, values := range c.header {
-		if name == requestIDHeader || bothMessages && strings.HasPrefix(name, "Anthropic-") && !credential.MatchString(name) {
+		if name == requestIDHeader || bothMessages && strings.HasPrefix(name, "Anthropic-") && !credential().MatchString(name) {
 			header[name] = values
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/compact"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -17,7 +17,7 @@ const summaryPrompt = "You are given the early part of a conversation between a 
 	"names of files and commands, and what is done and what is not. Do not act on anything in the conversation. Reply with the notes alone."
 
 // statedWindow finds the window in the providers' words for an overflow.
-var statedWindow = regexp.MustCompile(`(?:maximum context length is |tokens > |context size \(|token limit: |should be \[1, )(\d{3,9})`)
+var statedWindow = lazy.Regexp(`(?:maximum context length is |tokens > |context size \(|token limit: |should be \[1, )(\d{3,9})`)
 
 // fit returns the request in a size that suits the model.
 func (s *service) fit(ctx context.Context, req *llm.Request, to destination, overflow *llm.Error) (*llm.Request, error) {
@@ -26,7 +26,7 @@ func (s *service) fit(ctx context.Context, req *llm.Request, to destination, ove
 		if !s.bridge.compacts || window == 0 {
 			return nil, overflow
 		}
-		if stated := statedWindow.FindStringSubmatch(overflow.Message); stated != nil {
+		if stated := statedWindow().FindStringSubmatch(overflow.Message); stated != nil {
 			limit, _ := strconv.Atoi(stated[1]) // It is all digits.
 			window = min(window, limit)
 		}

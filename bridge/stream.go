@@ -6,11 +6,11 @@ import (
 	"iter"
 	"log/slog"
 	"net/http"
-	"regexp"
 	"time"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/adapt"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -92,7 +92,7 @@ func (x *exchange) run(ctx context.Context, name string, req *llm.Request) error
 	return failure
 }
 
-var aboutImages = regexp.MustCompile(`(?i)image|vision|multimodal`)
+var aboutImages = lazy.Regexp(`(?i)image|vision|multimodal`)
 
 // ask sends a request to one model, and again in another form if the provider's
 // refusal shows what would do.
@@ -112,7 +112,7 @@ func (x *exchange) ask(ctx context.Context, req *llm.Request, to destination) (e
 			return err
 		case failure.Kind == llm.ContextOverflow && x.fit != nil && overflow == nil:
 			overflow = failure
-		case failure.Kind == llm.InvalidRequest && !to.TextOnly && aboutImages.MatchString(failure.Message) && adapt.HasImages(fitted):
+		case failure.Kind == llm.InvalidRequest && !to.TextOnly && aboutImages().MatchString(failure.Message) && adapt.HasImages(fitted):
 			x.logger.Warn("trying again without images", "provider", to.Provider, "error", failure.Error())
 			to.TextOnly = true
 		default:

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,12 +13,13 @@ import (
 
 	"github.com/ralphflow/ralphflow/bridge/internal/chat"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
 const baseURLVariable = "OPENAI_BASE_URL"
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+var variableName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // upstream is a provider with its preset, configuration and environment combined.
 type upstream struct {
@@ -48,7 +48,7 @@ func checkProvider(name string, settings Provider) error {
 		return fmt.Errorf("protocol %q is not supported: use chat, responses or anthropic", settings.Protocol)
 	case settings.Thinking != "" && !slices.Contains(chat.ThinkingSwitches, settings.Thinking):
 		return fmt.Errorf("thinking %q is not supported: use one of %s", settings.Thinking, strings.Join(chat.ThinkingSwitches, ", "))
-	case settings.APIKeyEnv != "" && !variableName.MatchString(settings.APIKeyEnv):
+	case settings.APIKeyEnv != "" && !variableName().MatchString(settings.APIKeyEnv):
 		// Not quoted, because it is probably the key itself.
 		return errors.New("api_key_env must be the name of a variable, such as MY_API_KEY, and not the key")
 	case settings.BaseURL == "" && !isPreset:

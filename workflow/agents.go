@@ -22,7 +22,7 @@ func (l Library) LoadAgent(s Source) (Agent, error) {
 	if err != nil {
 		return Agent{}, fmt.Errorf("read agent: %w", err)
 	}
-	if s.Name == AutoAgent || !stepID.MatchString(s.Name) {
+	if s.Name == AutoAgent || !stepID().MatchString(s.Name) {
 		return Agent{}, Diagnostics{{
 			File: s.File, Line: 1, Column: 1, Message: yamlfile.Quote(s.Name) + " cannot name an agent",
 			Hint: "rename the file: use letters, digits, _ and -, and not auto",

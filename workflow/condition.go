@@ -147,7 +147,7 @@ func (s *scope) find(at yamlfile.Value, reference string) (Output, bool) {
 
 // checkText looks at each {{steps.ID.NAME}} in a prompt.
 func (s *scope) checkText(v yamlfile.Value, prompt string) {
-	for _, written := range placeholder.FindAllString(prompt, -1) {
+	for _, written := range placeholder().FindAllString(prompt, -1) {
 		// Other tools' templates have longer paths, such as steps.build.outputs.tag.
 		if name := placeholderName(written); strings.HasPrefix(name, "steps.") && strings.Count(name, ".") == 2 {
 			s.find(v, name)

@@ -3,17 +3,17 @@ package workflow
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
 const stepsHint = "the smallest workflow is `steps: [{id: work, do: Complete the task}]`"
 
 // Marks are included because many scripts cannot spell a word without them.
-var stepID = regexp.MustCompile(`^[\pL\pM\p{Nd}_-]+$`)
+var stepID = lazy.Regexp(`^[\pL\pM\p{Nd}_-]+$`)
 
 // stepIDs is what the references in a workflow can name.
 type stepIDs struct {
@@ -140,7 +140,7 @@ func (ids *stepIDs) declare(step yamlfile.Object) string {
 		}
 		v.Fail(fmt.Sprintf("duplicate step id %s, already used on line %d", yamlfile.Quote(id), line), "give each step an id of its own")
 	default:
-		if !stepID.MatchString(id) {
+		if !stepID().MatchString(id) {
 			v.Fail(yamlfile.Quote(id)+" cannot be a step id", "use letters, digits, _ and -")
 		}
 		ids.inOrder, ids.lines[id] = append(ids.inOrder, id), v.Line()

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
@@ -28,14 +28,14 @@ type Output struct {
 type Values map[string]any
 
 var (
-	outputName  = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*$`)
+	outputName  = lazy.Regexp(`^[\pL_][\pL\p{Nd}_]*$`)
 	outputTypes = []string{"string", "number", "boolean", "list"}
 )
 
 func readOutputs(v yamlfile.Value) Outputs {
 	var outputs Outputs
 	for _, e := range v.Entries() {
-		if !outputName.MatchString(e.Name) {
+		if !outputName().MatchString(e.Name) {
 			e.Key.Fail(yamlfile.Quote(e.Name)+" cannot name an output", "use letters, digits and _, and start with a letter")
 		}
 		if outputs == nil {

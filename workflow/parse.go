@@ -2,9 +2,9 @@ package workflow
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
@@ -118,7 +118,7 @@ func readStallAfter(v yamlfile.Value) int {
 	return v.Int(defaultStallAfter, 0, yamlfile.Unbounded)
 }
 
-var varName = regexp.MustCompile(`^\w{1,128}$`)
+var varName = lazy.Regexp(`^\w{1,128}$`)
 
 func readVars(v yamlfile.Value) map[string]string {
 	entries := v.Entries()
@@ -129,7 +129,7 @@ func readVars(v yamlfile.Value) map[string]string {
 	for _, e := range entries {
 		variable := "RALPHFLOW_VAR_" + strings.ToUpper(e.Name)
 		switch owner, taken := owners[variable]; {
-		case !varName.MatchString(e.Name):
+		case !varName().MatchString(e.Name):
 			e.Key.Fail(yamlfile.Quote(e.Name)+" cannot name a var",
 				"commands read a var as RALPHFLOW_VAR_NAME, so use up to 128 ASCII letters, digits and _")
 		case taken:

@@ -1,8 +1,7 @@
 package workflow
 
 import (
-	"regexp"
-
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
@@ -14,13 +13,13 @@ const (
 	HostRunner = "host"
 )
 
-var runnerName = regexp.MustCompile(`^[\pL\pM\p{Nd}_-]+$`)
+var runnerName = lazy.Regexp(`^[\pL\pM\p{Nd}_-]+$`)
 
 // RunnerMistake says what is wrong with the name of a runner that works, or of
 // one that verifies, and what to write. Both are empty for a name that may exist.
 func RunnerMistake(name string, verifies bool) (mistake, hint string) {
 	switch {
-	case !runnerName.MatchString(name) || len(name) > 64:
+	case !runnerName().MatchString(name) || len(name) > 64:
 		return yamlfile.Quote(name) + " cannot name a runner", "write builtin, claude, codex, opencode, or a name under runners in the config"
 	case verifies && name == HostRunner:
 		return "the host cannot verify, because it would judge its own work", "write builtin, claude, codex or opencode, which judge in a fresh context"

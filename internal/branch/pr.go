@@ -4,18 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 // remoteTimeout bounds the push, and then gh.
 const remoteTimeout = 10 * time.Minute
 
 var (
-	createdURL  = regexp.MustCompile(`(?m)^https?://\S+`)
-	existingURL = regexp.MustCompile(`already exists:\s+(https?://\S+)`)
+	createdURL  = lazy.Regexp(`(?m)^https?://\S+`)
+	existingURL = lazy.Regexp(`already exists:\s+(https?://\S+)`)
 )
 
 // PreparePR makes sure that commits will land on a branch that a pull request
@@ -80,9 +81,9 @@ func createCommand(title, bodyFile string) []string {
 func (r Repo) propose(ctx context.Context, at position, create []string) (url string, err error) {
 	out, err := r.contact(ctx, "gh pr create", create)
 	if err == nil {
-		return createdURL.FindString(out), nil
+		return createdURL().FindString(out), nil
 	}
-	if match := existingURL.FindStringSubmatch(err.Error()); match != nil {
+	if match := existingURL().FindStringSubmatch(err.Error()); match != nil {
 		return match[1], nil
 	}
 	return "", r.unfinished(err, at, create)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 // Cluster drives runs on other machines. Only ralphflow-cluster links one in.
@@ -57,13 +57,13 @@ A worker runs whatever is submitted to its task queue.`,
 	root.AddCommand(worker)
 }
 
-var wholeRunID = regexp.MustCompile(`^\d{8}-\d{6}-\w{4}$`)
+var wholeRunID = lazy.Regexp(`^\d{8}-\d{6}-\w{4}$`)
 
 // catchUp syncs the runs on a cluster that a prefix could name. A whole id may be that of a run from another clone.
 func (a *app) catchUp(ctx context.Context, project *driver.Project, prefix string) (err error) {
 	a.caughtUp = true
 	runs, err := project.Runs.Match(prefix)
-	if len(runs) == 0 && wholeRunID.MatchString(prefix) {
+	if len(runs) == 0 && wholeRunID().MatchString(prefix) {
 		return a.Cluster.Sync(ctx, project, prefix)
 	}
 	for i, run := range runs {

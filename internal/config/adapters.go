@@ -3,9 +3,9 @@ package config
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"time"
 
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
@@ -15,7 +15,7 @@ const NoFallback = "none"
 const everyAdapter = "*"
 
 var (
-	adapterName   = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,99}$`)
+	adapterName   = lazy.Regexp(`^[A-Za-z0-9][\w.-]{0,99}$`)
 	adapterSchema = yamlfile.Schema{
 		Place: "on an adapter",
 		Keys: []string{
@@ -72,7 +72,7 @@ func (a Adapter) over(base Adapter) Adapter {
 func AdapterDir(projectRoot string) string { return filepath.Join(projectRoot, projectDir, "adapters") }
 
 // IsAdapterName reports whether name could be an adapter's. No path could.
-func IsAdapterName(name string) bool { return adapterName.MatchString(name) }
+func IsAdapterName(name string) bool { return adapterName().MatchString(name) }
 
 func (r *Ruflo) apply(top yamlfile.Object) {
 	for _, e := range top.Get("adapters").Entries() {

@@ -1,9 +1,9 @@
 package config
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
@@ -17,10 +17,10 @@ const (
 )
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 	// Some providers' keys would pass for a name, but for a run as long as this.
-	randomRun  = regexp.MustCompile(`[A-Za-z0-9]{28}`)
-	secretLine = regexp.MustCompile(`(?i)key|token\b|secret|password|authorization|\bsk-|://.*@|hook|notify|/robot/|` + randomRun.String())
+	randomRun  = lazy.Regexp(`[A-Za-z0-9]{28}`)
+	secretLine = lazy.Regexp(`(?i)key|token\b|secret|password|authorization|\bsk-|://.*@|hook|notify|/robot/|` + randomRun().String())
 )
 
 // readKeyVariable never repeats the value: one that is wrong is likely a key.
@@ -37,14 +37,14 @@ func readKeyVariable(provider yamlfile.Object) string {
 }
 
 func isVariableName(v yamlfile.Value) bool {
-	return v.IsScalar() && variableName.MatchString(v.Word()) && !randomRun.MatchString(v.Word())
+	return v.IsScalar() && variableName().MatchString(v.Word()) && !randomRun().MatchString(v.Word())
 }
 
 // withoutSecrets drops each source line that may hold a key, whatever the
 // mistake on it, because errors end up in logs and bug reports.
 func withoutSecrets(mistakes yamlfile.Diagnostics) yamlfile.Diagnostics {
 	for i, d := range mistakes {
-		if d.Hint == keyHint || d.Hint == passEnvHint || strings.Contains(d.Message, "notify") || secretLine.MatchString(d.Source) {
+		if d.Hint == keyHint || d.Hint == passEnvHint || strings.Contains(d.Message, "notify") || secretLine().MatchString(d.Source) {
 			mistakes[i].Source = ""
 		}
 	}

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/words"
 )
 
@@ -130,12 +130,12 @@ func (s *Screen) columns() int {
 func (s *Screen) fits(cells int) bool { return s.terminal == nil || cells <= s.columns() }
 
 // offer matches a line that ends in a command to copy, which a break would spoil.
-var offer = regexp.MustCompile(`: +(git|gh|ralphflow) `)
+var offer = lazy.Regexp(`: +(git|gh|ralphflow) `)
 
 // wrap breaks a printable line that would not fit after an indent.
 func (s *Screen) wrap(line string, indent int) []string {
 	const narrowest = 20
-	if s.terminal == nil || offer.MatchString(line) {
+	if s.terminal == nil || offer().MatchString(line) {
 		return []string{line}
 	}
 	return words.Wrap(strings.ReplaceAll(line, "\t", "    "), max(s.columns()-indent, narrowest))

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 	"unicode/utf8"
@@ -18,6 +17,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/config"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/yamledit"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 	"github.com/ralphflow/ralphflow/workflow"
@@ -148,11 +148,11 @@ func (s *Shelf) Save(name, version, text string) (File, error) {
 	})
 }
 
-var newName = regexp.MustCompile(`^[\pL\p{Nd}_][\pL\pM\p{Nd}_-]{0,59}$`)
+var newName = lazy.Regexp(`^[\pL\p{Nd}_][\pL\pM\p{Nd}_-]{0,59}$`)
 
 // Create adds a file to the project. It may hide a built-in or a user's workflow, and nothing of the project's.
 func (s *Shelf) Create(name, text string) (File, error) {
-	if !newName.MatchString(name) {
+	if !newName().MatchString(name) {
 		return File{}, driver.Usagef("%s cannot name a workflow. Use up to 60 letters, digits, _ and -", yamlfile.Quote(name))
 	}
 	s.saving.Lock()

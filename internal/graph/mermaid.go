@@ -2,12 +2,12 @@ package graph
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/words"
 )
 
@@ -87,15 +87,15 @@ func (t *Trail) standing(path string) string {
 
 // meaningful matches what Mermaid, or the Markdown and HTML in its labels, could read as more than
 // text. It finds `direction TB` even between quotes. The last character of a match is replaced.
-var meaningful = regexp.MustCompile(`direction |www\.|: |[^\pL\pM\pN ,./()=?'×…，。、：-]`)
+var meaningful = lazy.Regexp(`direction |www\.|: |[^\pL\pM\pN ,./()=?'×…，。、：-]`)
 
 // outerUnderscore matches one that could begin an emphasis, as none inside a word can.
-var outerUnderscore = regexp.MustCompile(`\b_`)
+var outerUnderscore = lazy.Regexp(`\b_`)
 
 func mermaidText(text string) string {
 	text = ansi.Truncate(text, 60, "…")
-	emphatic := outerUnderscore.MatchString(text)
-	return meaningful.ReplaceAllStringFunc(text, func(match string) string {
+	emphatic := outerUnderscore().MatchString(text)
+	return meaningful().ReplaceAllStringFunc(text, func(match string) string {
 		if match == ": " || match == "_" && !emphatic {
 			return match
 		}

@@ -3,10 +3,10 @@ package memory
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/terms"
 )
 
@@ -22,12 +22,12 @@ type Lesson struct {
 }
 
 // machinePath matches a path under the usual top folders, and not a route such as /api/users.
-var machinePath = regexp.MustCompile(`(^|[^\w.~$/:-]|file://)/(?:Library|Users|Volumes|app|builds?|dev/shm|etc|home|media|mnt|nix|opt|private|root|run|snap|srv|tmp|usr|var|work|workspaces?)(?:/[\w.@+~-]+)*(/[\w.@+~-]+)`)
+var machinePath = lazy.Regexp(`(^|[^\w.~$/:-]|file://)/(?:Library|Users|Volumes|app|builds?|dev/shm|etc|home|media|mnt|nix|opt|private|root|run|snap|srv|tmp|usr|var|work|workspaces?)(?:/[\w.@+~-]+)*(/[\w.@+~-]+)`)
 
 // text is short enough to be recalled whole, as a rule.
 func (l Lesson) text(clean func(string) string) string {
 	const maxSubject, maxFailure, maxFix, mostFiles = 160, 450, 300, 6
-	scrub := func(text string) string { return machinePath.ReplaceAllString(tidy(clean(text)), "$1…$2") }
+	scrub := func(text string) string { return machinePath().ReplaceAllString(tidy(clean(text)), "$1…$2") }
 	var text strings.Builder
 	fmt.Fprintf(&text, "# %s\n\nStep %s failed:\n\n", clip.Line(scrub(l.Subject), maxSubject), oneLine(l.Step))
 	for line := range strings.Lines(clip.Middle(scrub(l.Failure), maxFailure)) {

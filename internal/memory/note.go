@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/words"
 )
 
@@ -219,14 +219,14 @@ func tidyTags(tags []string) []string {
 func digestOf(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:32] }
 
 var (
-	plainKey  = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,79}$`)
-	notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+	plainKey  = lazy.Regexp(`^[a-z0-9][a-z0-9_-]{0,79}$`)
+	notInSlug = lazy.Regexp(`[^a-z0-9]+`)
 )
 
 // keyFor ends in a hash, so that two branches do not give different notes the same name.
 func keyFor(text, identity string) string {
 	const longest = 40
-	slug := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(titleOf(text)), "-"), "-")
+	slug := strings.Trim(notInSlug().ReplaceAllString(strings.ToLower(titleOf(text)), "-"), "-")
 	if len(slug) > longest {
 		slug = slug[:max(strings.LastIndex(slug[:longest+1], "-"), 0)]
 	}

@@ -113,7 +113,7 @@ func (s Store) Add(ctx context.Context, d Draft) (note Note, err error) {
 	switch {
 	case text == "" || len(d.Text) > MaxText:
 		return note, Invalid(fmt.Sprintf("a note must have some text, and at most %d KB", MaxText>>10))
-	case d.Key != "" && !plainKey.MatchString(d.Key):
+	case d.Key != "" && !plainKey().MatchString(d.Key):
 		return note, Invalid("a key is up to 80 lower-case letters, digits, - and _, and starts with a letter or digit")
 	case s.Clean(d.Key) != d.Key:
 		return note, Invalid("a note's key becomes its file's name, and this one holds a secret. Choose another")

@@ -11,12 +11,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 // client follows no redirect, which would drop the body or take it elsewhere.
@@ -118,11 +119,11 @@ func causeOf(err error) error {
 	return cmp.Or(errors.Unwrap(err), err)
 }
 
-var urlPart = regexp.MustCompile(`[^/?&=:@#]{6,}`)
+var urlPart = lazy.Regexp(`[^/?&=:@#]{6,}`)
 
 // withoutURL blanks every part of a URL that could be its secret, since servers repeat what they were asked for.
 func withoutURL(text string, address *url.URL) string {
-	for _, part := range urlPart.FindAllString(address.String(), -1) {
+	for _, part := range urlPart().FindAllString(address.String(), -1) {
 		plain, _ := url.PathUnescape(part)
 		text = strings.NewReplacer(part, "…", cmp.Or(plain, part), "…").Replace(text)
 	}

@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
@@ -129,7 +129,7 @@ func (d *codexDecoder) event(t *turn, line []byte) {
 	}
 }
 
-var shellWrapper = regexp.MustCompile(`(?s)^\S*sh -l?c (?:'(.*)'|"(.*)"|(\S+))$`)
+var shellWrapper = lazy.Regexp(`(?s)^\S*sh -l?c (?:'(.*)'|"(.*)"|(\S+))$`)
 
 func (d *codexDecoder) item(t *turn, item codexItem, completed bool) {
 	tool, subject := item.Type, item.Query
@@ -146,7 +146,7 @@ func (d *codexDecoder) item(t *turn, item codexItem, completed bool) {
 		}
 		return
 	case "command_execution":
-		tool, subject = "shell", shellWrapper.ReplaceAllString(item.Command, "$1$2$3")
+		tool, subject = "shell", shellWrapper().ReplaceAllString(item.Command, "$1$2$3")
 	case "file_change":
 		var paths []string
 		for _, change := range item.Changes {

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
@@ -74,10 +74,10 @@ func parse(line []byte, event any) bool {
 }
 
 // sessionID is what may be passed to a program as an argument.
-var sessionID = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+var sessionID = lazy.Regexp(`^\w[\w.-]{0,127}$`)
 
 func (t *turn) inSession(id string) {
-	if id != t.session.ID && sessionID.MatchString(id) {
+	if id != t.session.ID && sessionID().MatchString(id) {
 		t.check(t.write(entry{Session: &session{ID: id, Bridged: t.bridge != nil}}))
 	}
 }

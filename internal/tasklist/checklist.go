@@ -3,15 +3,16 @@ package tasklist
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
-var box = regexp.MustCompile(`^\[([ xX])\][ \t]+(\S.*)`)
+var box = lazy.Regexp(`^\[([ xX])\][ \t]+(\S.*)`)
 
 // Checklist has an entry for each box. What is under an open one is its detail: the
 // boxes there are no work of their own, and are ticked with it.
@@ -46,7 +47,7 @@ func boxOf(node ast.Node, source []byte) (text.Segment, [][]byte) {
 		return text.Segment{}, nil
 	}
 	line := first.Lines().At(0)
-	return line, box.FindSubmatch(line.Value(source))
+	return line, box().FindSubmatch(line.Value(source))
 }
 
 // gather adds the open boxes of an item to e, and returns where the item's text ends.

@@ -6,9 +6,10 @@ import (
 	"encoding/json"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 // DetectTest returns the shell command that runs the tests of the project at
@@ -25,9 +26,9 @@ func DetectTest(root string, hasProgram func(name string) bool) string {
 		return p.nodeCommand()
 	case p.declaresPython():
 		return p.pythonCommand()
-	case justRecipe.MatchString(p.read("{justfile,Justfile,JUSTFILE,.justfile}")) && hasProgram("just"):
+	case justRecipe().MatchString(p.read("{justfile,Justfile,JUSTFILE,.justfile}")) && hasProgram("just"):
 		return "just test"
-	case makeTarget.MatchString(p.read("{GNUmakefile,makefile,Makefile}")):
+	case makeTarget().MatchString(p.read("{GNUmakefile,makefile,Makefile}")):
 		return "make test"
 
 	// A manifest that has said nothing of tests may be there only for a linter
@@ -50,18 +51,18 @@ func DetectTest(root string, hasProgram func(name string) bool) string {
 
 var (
 	// Neither takes `test := value` for a target.
-	justRecipe = regexp.MustCompile(`(?m)^(?:@?test(?:[ \t][^:\n]*)?:(?:[^=]|$)|alias test\s*:=)`)
-	makeTarget = regexp.MustCompile(`(?m)^(?:[^\s:=#]+ +)*test(?: +[^\s:=#]+)*[ \t]*::?(?:[^:=]|$)`)
+	justRecipe = lazy.Regexp(`(?m)^(?:@?test(?:[ \t][^:\n]*)?:(?:[^=]|$)|alias test\s*:=)`)
+	makeTarget = lazy.Regexp(`(?m)^(?:[^\s:=#]+ +)*test(?: +[^\s:=#]+)*[ \t]*::?(?:[^:=]|$)`)
 
-	goComment = regexp.MustCompile(`//.*`)
-	goUse     = regexp.MustCompile(`(?m)^\s*use\s*(?:\(([^)]*)\)|(\S.*))`)
-	shellWord = regexp.MustCompile(`^[\w./-]+$`)
+	goComment = lazy.Regexp(`//.*`)
+	goUse     = lazy.Regexp(`(?m)^\s*use\s*(?:\(([^)]*)\)|(\S.*))`)
+	shellWord = lazy.Regexp(`^[\w./-]+$`)
 )
 
 // goCommand names each module of a workspace, because ./... stays inside one.
 func (p project) goCommand() string {
 	var patterns []string
-	for _, use := range goUse.FindAllStringSubmatch(goComment.ReplaceAllString(p.read("go.work"), ""), -1) {
+	for _, use := range goUse().FindAllStringSubmatch(goComment().ReplaceAllString(p.read("go.work"), ""), -1) {
 		for line := range strings.Lines(use[1] + use[2]) {
 			if dir := strings.Trim(line, " \t\r\n\"`"); filepath.IsLocal(dir) {
 				patterns = append(patterns, shellQuote("./"+path.Join(dir, "...")))
@@ -75,16 +76,16 @@ func (p project) goCommand() string {
 }
 
 func shellQuote(word string) string {
-	if shellWord.MatchString(word) {
+	if shellWord().MatchString(word) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-var cargoWorkspace = regexp.MustCompile(`(?m)^\s*\[workspace[.\]]`)
+var cargoWorkspace = lazy.Regexp(`(?m)^\s*\[workspace[.\]]`)
 
 func (p project) rustCommand() string {
-	if cargoWorkspace.MatchString(p.read("Cargo.toml")) {
+	if cargoWorkspace().MatchString(p.read("Cargo.toml")) {
 		return "cargo test --workspace"
 	}
 	return "cargo test"

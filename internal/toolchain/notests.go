@@ -4,18 +4,20 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 // closingLines leaves room for what a runner, and npm or make around it, print
 // after the verdict.
 const closingLines = 40
 
-func anyLine(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:` + strings.Join(patterns, "|") + `)`)
+func anyLine(patterns ...string) func() *regexp.Regexp {
+	return lazy.Regexp(`(?m)^(?:` + strings.Join(patterns, "|") + `)`)
 }
 
 var (
-	colour = regexp.MustCompile(`\x1b\[[0-9;]*m|\r`)
+	colour = lazy.Regexp(`\x1b\[[0-9;]*m|\r`)
 
 	noneFound = anyLine(
 		`no packages to test$`,                             // go
@@ -42,14 +44,14 @@ var (
 // FoundNoTests reports whether a test runner ended by saying that it found no
 // tests. A failure anywhere outweighs that: a failing test can print anything.
 func FoundNoTests(output string) bool {
-	output = strings.TrimRight(colour.ReplaceAllString(output, ""), "\n")
+	output = strings.TrimRight(colour().ReplaceAllString(output, ""), "\n")
 	lines := strings.Split(output, "\n")
 	for _, line := range slices.Backward(lines[max(len(lines)-closingLines, 0):]) {
-		if someRan.MatchString(line) {
+		if someRan().MatchString(line) {
 			return false
 		}
-		if noneFound.MatchString(line) {
-			return !someFailed.MatchString(output)
+		if noneFound().MatchString(line) {
+			return !someFailed().MatchString(output)
 		}
 	}
 	return false

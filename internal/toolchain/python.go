@@ -1,20 +1,21 @@
 package toolchain
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 var (
 	pythonManifests = []string{"pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "requirements.txt", "Pipfile"}
-	pythonPackage   = regexp.MustCompile(`(?m)^\s*\[(?:project|build-system|tool\.poetry|tool\.pytest)[.\]]`)
-	importsPytest   = regexp.MustCompile(`(?m)^(?:import|from) pytest\b`)
+	pythonPackage   = lazy.Regexp(`(?m)^\s*\[(?:project|build-system|tool\.poetry|tool\.pytest)[.\]]`)
+	importsPytest   = lazy.Regexp(`(?m)^(?:import|from) pytest\b`)
 )
 
 // declaresPython tells a Python project from one that has Python tools.
 func (p project) declaresPython() bool {
 	return p.has("setup.py", "pytest.ini") ||
-		pythonPackage.MatchString(p.read("pyproject.toml")) ||
+		pythonPackage().MatchString(p.read("pyproject.toml")) ||
 		p.has(pythonManifests...) && p.contains(pythonTests...)
 }
 
@@ -49,7 +50,7 @@ func (p project) interpreter() (python string, hasPytest bool) {
 func (p project) mentionsPytest() bool {
 	return p.has("pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py", "tests/conftest.py", "test/conftest.py") ||
 		strings.Contains(p.read("{pyproject.toml,setup.py,setup.cfg,tox.ini,Pipfile,*requirements*.txt,requirements/*.txt}"), "pytest") ||
-		importsPytest.MatchString(p.read("{test_*.py,*_test.py,tests/*.py,test/*.py}"))
+		importsPytest().MatchString(p.read("{test_*.py,*_test.py,tests/*.py,test/*.py}"))
 }
 
 // unittestCommand points discovery at a test folder that has no __init__.py,

@@ -1,14 +1,15 @@
 package yamledit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 const bom = "\uFEFF"
 
-var lineBreak = regexp.MustCompile(`\r\n?|\n`)
+var lineBreak = lazy.Regexp(`\r\n?|\n`)
 
 // Plain returns a file's text as a text box holds it: without a BOM, and with LF after its lines.
 func Plain(file string) string {
@@ -22,7 +23,7 @@ func Restore(file, edited string) string {
 	if strings.HasPrefix(file, bom) {
 		out.WriteString(bom)
 	}
-	lines, breaks := strings.Split(Plain(file), "\n"), lineBreak.FindAllString(file, -1)
+	lines, breaks := strings.Split(Plain(file), "\n"), lineBreak().FindAllString(file, -1)
 	places, counts, usual := map[string][]int{}, map[string]int{}, "\n"
 	for i, lineBreak := range breaks {
 		places[lines[i]] = append(places[lines[i]], i)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 const (
@@ -15,7 +17,7 @@ const (
 )
 
 // identifier is an id that a condition can write after a dot.
-var identifier = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*$`)
+var identifier = lazy.Regexp(`^[\pL_][\pL\p{Nd}_]*$`)
 
 func gatedStep(gate string) string {
 	id, _, _ := strings.Cut(strings.TrimSpace(gate), ".")
@@ -56,7 +58,7 @@ func (d *document) renameStep(from, to string) error {
 		}
 	}
 	between, member := "${1}"+to+"${2}", "."+to
-	if !identifier.MatchString(to) {
+	if !identifier().MatchString(to) {
 		member = `["` + to + `"]`
 	}
 	rename(`^(\s*)ID(\s*)$`, between, names)

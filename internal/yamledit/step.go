@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -21,11 +21,11 @@ const (
 // mostSharing bounds the steps that are given an on_fail one by one, each for a reading of the file.
 const mostSharing = 100
 
-var stepID = regexp.MustCompile(`^[\pL\pM\p{Nd}_-]+$`)
+var stepID = lazy.Regexp(`^[\pL\pM\p{Nd}_-]+$`)
 
 func (d *document) checkNewID(id string) error {
 	switch {
-	case !stepID.MatchString(id):
+	case !stepID().MatchString(id):
 		return fmt.Errorf("%s cannot be a step id; use letters, digits, _ and -", yamlfile.Quote(id))
 	case id == workflow.Done:
 		return errors.New(`a step cannot be called "done", which ends the workflow; choose another id, such as finish`)

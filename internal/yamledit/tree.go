@@ -1,12 +1,13 @@
 package yamledit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 // node is a YAML value, with aliases and merges expanded, and where it is written.
@@ -144,10 +145,10 @@ func (n *node) borrow(parent *node) *node {
 const blanks = " \t\n\u0085\u2028\u2029"
 
 var (
-	filler     = regexp.MustCompile(`^(?:[` + blanks + `]|#.*)*`)
-	properties = regexp.MustCompile(`^[&!][^\s,\[\]{}]*(?:[ \t]+[&!][^\s,\[\]{}]*)?`)
-	quoted     = regexp.MustCompile(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
-	header     = regexp.MustCompile(`^[|>][-+0-9]*`)
+	filler     = lazy.Regexp(`^(?:[` + blanks + `]|#.*)*`)
+	properties = lazy.Regexp(`^[&!][^\s,\[\]{}]*(?:[ \t]+[&!][^\s,\[\]{}]*)?`)
+	quoted     = lazy.Regexp(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
+	header     = lazy.Regexp(`^[|>][-+0-9]*`)
 )
 
 // locator finds where nodes end, which the YAML library does not say.
@@ -175,7 +176,7 @@ func (l *locator) seek(y *yaml.Node) int {
 }
 
 // skip passes blanks and comments.
-func (l *locator) skip(at int) int { return at + len(filler.FindString(l.text[at:])) }
+func (l *locator) skip(at int) int { return at + len(filler().FindString(l.text[at:])) }
 
 // past passes an indicator, if that is what comes next.
 func (l *locator) past(at int, indicator string) int {
@@ -200,7 +201,7 @@ func (l *locator) read(y *yaml.Node, parent *node, mark int) *node {
 	n.start = start
 	if y.Anchor != "" || y.Style&yaml.TaggedStyle != 0 {
 		l.anchors[y] = n
-		n.start += len(properties.FindString(l.text[start:]))
+		n.start += len(properties().FindString(l.text[start:]))
 		if y.Kind != yaml.ScalarNode || y.Value != "" || y.Style&^yaml.TaggedStyle != 0 {
 			n.start = l.skip(n.start)
 		}
@@ -216,11 +217,11 @@ func (l *locator) read(y *yaml.Node, parent *node, mark int) *node {
 func (l *locator) scalarEnd(n *node) int {
 	switch {
 	case n.style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
-		return n.start + len(quoted.FindString(l.text[n.start:]))
+		return n.start + len(quoted().FindString(l.text[n.start:]))
 	case !n.isBlockScalar():
 		return pastWords(l.text, n.start, n.text)
 	case strings.Trim(n.text, blanks) == "":
-		return n.start + len(header.FindString(l.text[n.start:]))
+		return n.start + len(header().FindString(l.text[n.start:]))
 	}
 	end := lineEnd(l.text, pastWords(l.text, lineEnd(l.text, n.start), n.text))
 	// With the + indicator, the empty lines that follow are part of the value.

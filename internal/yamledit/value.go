@@ -149,7 +149,7 @@ func (d *document) rewrite(old, v *node, p pen) []splice {
 		}
 		first.end, rest.start = first.start, firstEnd
 	case old.isBlockScalar() && old.origin == nil:
-		first.end, rest.start = old.start+len(header.FindString(d.text[old.start:])), firstEnd
+		first.end, rest.start = old.start+len(header().FindString(d.text[old.start:])), firstEnd
 	}
 	if before := d.text[:first.start]; head == "" {
 		first.start = len(strings.TrimRight(before, " \t"))

@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 )
 
 // lineBreak matches what the YAML library counts as the end of a line.
-var lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
+var lineBreak = lazy.Regexp(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
 
 // File is a parsed file and the mistakes found in it so far.
 type File struct {
@@ -90,7 +91,7 @@ func newFile(name string, src []byte) (f *File, text string, err error) {
 		return nil, "", f.Err()
 	}
 	text = strings.TrimPrefix(string(src), "\uFEFF")
-	f.lines = lineBreak.Split(text, -1)
+	f.lines = lineBreak().Split(text, -1)
 	return f, text, nil
 }
 

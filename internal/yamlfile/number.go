@@ -3,16 +3,17 @@ package yamlfile
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 const digits = "0123456789"
 
 // decimal leaves out what else ParseFloat reads: NaN, Inf and hexadecimal.
-var decimal = regexp.MustCompile(`^[-+.\deE]+$`)
+var decimal = lazy.Regexp(`^[-+.\deE]+$`)
 
 // Unbounded is the highest value of an Int that has no upper limit.
 const Unbounded = math.MaxInt
@@ -49,7 +50,7 @@ func (v Value) Dollars() (float64, bool) {
 	case v.Absent():
 	case strings.Contains(text, "$"):
 		v.Mismatch("a plain number", "it is in US dollars already: leave out the $")
-	case err != nil || !decimal.MatchString(text):
+	case err != nil || !decimal().MatchString(text):
 		v.Mismatch("a number of US dollars", "write it like 20 or 0.25")
 	case math.Signbit(amount):
 		v.Fail(v.name+" cannot be negative", "")

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 const (
@@ -20,14 +22,14 @@ const (
 	unquotedColon       = "YAML takes `: ` in an unquoted value for the end of a key"
 )
 
-var libraryError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+var libraryError = lazy.Regexp(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
 // A cause explains a complaint of the YAML library.
 type cause struct {
 	// complaint matches the library's words.
-	complaint *regexp.Regexp
+	complaint func() *regexp.Regexp
 	// line matches the failing line. Its group is where the caret goes.
-	line          *regexp.Regexp
+	line          func() *regexp.Regexp
 	message, hint string
 }
 
@@ -42,7 +44,7 @@ const (
 )
 
 func explain(complaint, line, message, hint string) cause {
-	return cause{regexp.MustCompile(complaint), regexp.MustCompile(line), message, hint}
+	return cause{lazy.Regexp(complaint), lazy.Regexp(line), message, hint}
 }
 
 // causes is tried in order.
@@ -68,13 +70,13 @@ var causes = []cause{
 }
 
 // lookalike finds a no-break or wide space, or a wide colon, around a key.
-var lookalike = regexp.MustCompile(`^[ -]*(?:\w+:)?([\x{A0}\x{3000}])|^[ -]*\w+(：)`)
+var lookalike = lazy.Regexp(`^[ -]*(?:\w+:)?([\x{A0}\x{3000}])|^[ -]*\w+(：)`)
 
 // reportLookalike also tries the line above, which YAML read as the start of a longer text.
 func (f *File) reportLookalike(failing int) bool {
 	for _, number := range []int{failing - 1, failing} {
 		line := f.line(number)
-		if match := lookalike.FindStringSubmatchIndex(line); match != nil {
+		if match := lookalike().FindStringSubmatchIndex(line); match != nil {
 			at := max(match[2], match[4])
 			char, _ := utf8.DecodeRuneInString(line[at:])
 			f.report(position{number, utf8.RuneCountInString(line[:at]) + 1},
@@ -87,7 +89,7 @@ func (f *File) reportLookalike(failing int) bool {
 
 // reportSyntax puts the library's complaint in the writer's terms.
 func (f *File) reportSyntax(text string, err error) {
-	parts := libraryError.FindStringSubmatch(err.Error())
+	parts := libraryError().FindStringSubmatch(err.Error())
 	near, _ := strconv.Atoi(parts[1])
 	number, complaint := failingLine(text, err, max(near, 1)), parts[2]
 
@@ -97,10 +99,10 @@ func (f *File) reportSyntax(text string, err error) {
 	}
 	line := f.line(number)
 	for _, c := range causes {
-		if !c.complaint.MatchString(complaint) {
+		if !c.complaint().MatchString(complaint) {
 			continue
 		}
-		if match := c.line.FindStringSubmatchIndex(line); match != nil {
+		if match := c.line().FindStringSubmatchIndex(line); match != nil {
 			f.report(position{number, utf8.RuneCountInString(line[:match[2]]) + 1}, c.message, c.hint)
 			return
 		}
@@ -115,7 +117,7 @@ func failingLine(text string, err error, near int) int {
 	if len(text) > maxSearched {
 		return near
 	}
-	ends := append(lineBreak.FindAllStringIndex(text, -1), []int{len(text), len(text)})
+	ends := append(lineBreak().FindAllStringIndex(text, -1), []int{len(text), len(text)})
 	near = min(near, len(ends))
 	return near + sort.Search(len(ends)-near, func(i int) bool {
 		_, partErr := documents(text[:ends[near-1+i][1]])

@@ -27,7 +27,7 @@ func ParseTOML(name string, src []byte) (*File, error) {
 	}
 	f.root, f.afterDot = newNode(yaml.MappingNode, fileStart), map[position]bool{}
 	tree := tomlTree{file: f, text: text, lineStarts: []int{0}, values: map[tomlKey]*yaml.Node{}}
-	for _, lineEnd := range lineBreak.FindAllStringIndex(text, -1) {
+	for _, lineEnd := range lineBreak().FindAllStringIndex(text, -1) {
 		tree.lineStarts = append(tree.lineStarts, lineEnd[1])
 	}
 	var parser unstable.Parser

@@ -6,10 +6,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"iter"
-	"regexp"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -107,7 +107,7 @@ func unwrap(arguments string) string {
 	return arguments
 }
 
-var halfWrapper = regexp.MustCompile(`^\s*\{\s*"input"`)
+var halfWrapper = lazy.Regexp(`^\s*\{\s*"input"`)
 
 // Restore turns calls of stand-ins into calls of the client's tools. The text
 // of a freeform call comes in one piece, since it is only known at the end.
@@ -120,7 +120,7 @@ func (n *Names) Restore(events iter.Seq2[llm.Event, error]) iter.Seq2[llm.Event,
 				continue
 			case event.Item != nil && event.Item.Type == llm.FunctionCall:
 				written := event.Item.Arguments
-				if wrapped[event.Index] = n.restore(event.Item); wrapped[event.Index] && halfWrapper.MatchString(written) && !wire.IsObject(written) {
+				if wrapped[event.Index] = n.restore(event.Item); wrapped[event.Index] && halfWrapper().MatchString(written) && !wire.IsObject(written) {
 					yield(llm.Event{}, wire.Unavailable("the model's input for a freeform tool is cut off or garbled"))
 					return
 				}

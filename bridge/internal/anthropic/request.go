@@ -3,9 +3,9 @@ package anthropic
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -20,13 +20,13 @@ const (
 )
 
 // budgetModels are the Claude models from before adaptive thinking.
-var budgetModels = regexp.MustCompile(`claude-(3|[a-z]+-4(-[015])?(-\d{8})?$)`)
+var budgetModels = lazy.Regexp(`claude-(3|[a-z]+-4(-[015])?(-\d{8})?$)`)
 
 // tunableModels are the Claude models that still take a temperature, top_p or a thinking budget.
-var tunableModels = regexp.MustCompile(`claude-(3|[a-z]+-4([-.][0156])?(-\d{8})?$)`)
+var tunableModels = lazy.Regexp(`claude-(3|[a-z]+-4([-.][0156])?(-\d{8})?$)`)
 
 func isUntunable(target *wire.Target) bool {
-	return target.IsModel("claude") && !target.Imitation && !tunableModels.MatchString(target.Model)
+	return target.IsModel("claude") && !target.Imitation && !tunableModels().MatchString(target.Model)
 }
 
 // EncodeRequest returns the body of a streaming request.
@@ -74,7 +74,7 @@ func encodeThinking(req *llm.Request, limit int, target *wire.Target) (thinking 
 		target.Drop("thinking, which cannot go with a forced tool")
 		return nil, ""
 	}
-	adaptive := !target.Imitation && !budgetModels.MatchString(target.Model)
+	adaptive := !target.Imitation && !budgetModels().MatchString(target.Model)
 	if adaptive || target.Client == wire.Anthropic {
 		if effort = asked.Effort; effort == "minimal" {
 			effort = "low"

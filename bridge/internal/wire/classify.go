@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -13,7 +14,7 @@ import (
 // that need opposite handling. Each is narrow: a false overflow costs history.
 var telltales = []struct {
 	kind    llm.ErrorKind
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }{
 	{llm.ContextOverflow, anyOf(
 		`maximum context length`,                   // OpenAI, DeepSeek, vLLM, OpenRouter
@@ -51,8 +52,8 @@ var telltales = []struct {
 	)},
 }
 
-func anyOf(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile(strings.Join(patterns, "|"))
+func anyOf(patterns ...string) func() *regexp.Regexp {
+	return lazy.Regexp(strings.Join(patterns, "|"))
 }
 
 // codeKinds holds for every provider, since gateways pass codes through.
@@ -95,7 +96,7 @@ var baseRespKinds = map[int]llm.ErrorKind{
 // classify sorts a failure by its lower-case text, then its codes, then its status.
 func classify(status int, f *fault, byEnvelope llm.ErrorKind, text string, target *Target) llm.ErrorKind {
 	for _, telltale := range telltales {
-		if telltale.pattern.MatchString(text) {
+		if telltale.pattern().MatchString(text) {
 			return telltale.kind
 		}
 	}

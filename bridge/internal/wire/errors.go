@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -96,20 +96,20 @@ func readFault(body []byte) (fault, llm.ErrorKind) {
 }
 
 var (
-	markup   = regexp.MustCompile(`(?is)<(?:script|style)\b.*?</(?:script|style)>|<[^>]*>`)
-	tryAgain = regexp.MustCompile(`(?i)(?:try again|retry) (?:in|after) ((?:[0-9.]+ ?(?:ms|s|m|h))+)`)
+	markup   = lazy.Regexp(`(?is)<(?:script|style)\b.*?</(?:script|style)>|<[^>]*>`)
+	tryAgain = lazy.Regexp(`(?i)(?:try again|retry) (?:in|after) ((?:[0-9.]+ ?(?:ms|s|m|h))+)`)
 )
 
 func pageText(body string) string {
 	if strings.HasPrefix(body, "<") {
-		body = markup.ReplaceAllString(body, " ")
+		body = markup().ReplaceAllString(body, " ")
 	}
 	return strings.TrimSpace(body)
 }
 
 // waitHint finds the wait in a message, which is all that an error inside a stream has.
 func waitHint(message string) time.Duration {
-	match := tryAgain.FindStringSubmatch(strings.ReplaceAll(message, " milliseconds", "ms"))
+	match := tryAgain().FindStringSubmatch(strings.ReplaceAll(message, " milliseconds", "ms"))
 	if match == nil {
 		return 0
 	}

@@ -3,16 +3,17 @@ package script
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/parser"
+
+	"github.com/ralphflow/ralphflow/internal/lazy"
 )
 
 var (
-	moduleSyntax = regexp.MustCompile(`^(?:import\b|export\b(?:\s+(default)\b|\s*(\{[^{}]*\}))?)`)
-	renaming     = regexp.MustCompile(`([\w$]+)\s+as\s+([\w$]+)`)
+	moduleSyntax = lazy.Regexp(`^(?:import\b|export\b(?:\s+(default)\b|\s*(\{[^{}]*\}))?)`)
+	renaming     = lazy.Regexp(`([\w$]+)\s+as\s+([\w$]+)`)
 )
 
 // compile accepts export statements, which goja does not. It rewrites only
@@ -31,7 +32,7 @@ func compile(f File) (*goja.Program, error) {
 		}
 		first := mistakes[0]
 		at := min(max(first.Offset, 0), len(source))
-		match := moduleSyntax.FindStringSubmatch(source[at:])
+		match := moduleSyntax().FindStringSubmatch(source[at:])
 		switch {
 		case match == nil:
 			return nil, fmt.Errorf("%s: %s", first.File.Position(at), first.Message)
@@ -48,7 +49,7 @@ func plainExport(match []string) string {
 	case isDefault:
 		return "exports.default=" + strings.Repeat("\n", strings.Count(text, "\n"))
 	case isList:
-		return "Object.assign(exports," + renaming.ReplaceAllString(strings.TrimPrefix(text, "export"), "$2: $1") + ");"
+		return "Object.assign(exports," + renaming().ReplaceAllString(strings.TrimPrefix(text, "export"), "$2: $1") + ");"
 	default:
 		// A declaration at the top level is found without help.
 		return strings.Repeat(" ", len(text))
