@@ -41,7 +41,7 @@ func (p painter) paint(lines []string) [][]Span {
 		return painted
 	}
 	for i, line := range lines {
-		lines[i] = legible(line)
+		lines[i] = Legible(line)
 	}
 	row := 0
 	if p.lexer != nil && time.Now().Before(p.deadline) {
@@ -104,8 +104,8 @@ func classOf(t chroma.TokenType) string {
 	return ""
 }
 
-// legible spells out the characters that would hide or reorder code, and cuts a very long line.
-func legible(line string) string {
+// Legible spells out the characters that would hide or reorder code, and cuts a very long line.
+func Legible(line string) string {
 	var out strings.Builder
 	head := clip.Head(line, maxLineBytes)
 	for _, r := range head {

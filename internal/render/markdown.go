@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"errors"
 	"html"
 	"net/url"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	markup "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/words"
 )
 
@@ -38,7 +40,7 @@ func convert(source string, options ...renderer.Option) HTML {
 			parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...),
 			parser.WithParagraphTransformers(append(parser.DefaultParagraphTransformers(), util.Prioritized(pipeTables{}, 200))...),
 		)),
-		goldmark.WithRendererOptions(append(options, renderer.WithNodeRenderers(util.Prioritized(nodes{time.Now().Add(colouringTime)}, 0)))...),
+		goldmark.WithRendererOptions(append(options, renderer.WithNodeRenderers(util.Prioritized(&nodes{time.Now().Add(colouringTime), 3*len(source) + spareLinkBytes}, 0)))...),
 	)
 	var out bytes.Buffer
 	if tangled(source) || markdown.Convert([]byte(source), &out) != nil {
@@ -47,12 +49,20 @@ func convert(source string, options ...renderer.Option) HTML {
 	return HTML(out.String())
 }
 
-// tangled reports whether parsing could take long: its time grows with the square of the marks in one paragraph.
+var listMarks = lazy.Regexp(`^(?:[ \t>]*(?:[-+*]|\d+[.)])[ \t])+`)
+
+// tangled reports whether parsing could take long: its time grows with the square of
+// the marks in one paragraph, and with the depth of a list times its lines.
 func tangled(source string) bool {
-	const most = 2000
+	const most, deepest = 2000, 100
+	for line := range strings.Lines(source) {
+		if len(line) > deepest && len(listMarks().FindString(line)) > deepest {
+			return true
+		}
+	}
 	for paragraph := range strings.SplitSeq(source, "\n\n") {
 		marks := 0
-		for _, mark := range "[>*_" {
+		for _, mark := range "[>*_`" {
 			marks += strings.Count(paragraph, string(mark))
 		}
 		if marks > most {
@@ -63,19 +73,25 @@ func tangled(source string) bool {
 }
 
 // nodes renders the kinds that lead elsewhere, code and tables.
-type nodes struct{ deadline time.Time }
+type nodes struct {
+	deadline time.Time
+	// linkBytes is what is left for destinations. A reference repeats a long one for three bytes.
+	linkBytes int
+}
 
-func (n nodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	r.Register(ast.KindLink, link)
-	r.Register(ast.KindImage, link)
-	r.Register(ast.KindAutoLink, link)
+const spareLinkBytes = 64 << 10
+
+func (n *nodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	r.Register(ast.KindLink, n.link)
+	r.Register(ast.KindImage, n.link)
+	r.Register(ast.KindAutoLink, n.link)
 	r.Register(ast.KindFencedCodeBlock, n.code)
 	for _, kind := range []ast.NodeKind{tables.KindTable, tables.KindTableRow, tables.KindTableCell} {
 		r.Register(kind, tablePart)
 	}
 }
 
-func link(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+func (n *nodes) link(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 	var destination, label []byte
 	switch node := node.(type) {
 	case *ast.Link:
@@ -84,6 +100,12 @@ func link(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.Wa
 		destination = util.URLEscape(node.Destination, true)
 	case *ast.AutoLink:
 		destination, label = node.URL(source), node.Label(source)
+	}
+	if entering {
+		n.linkBytes -= len(destination)
+	}
+	if n.linkBytes < 0 {
+		return ast.WalkStop, errors.New("the links are longer than the text")
 	}
 	open, end := "<span>", "</span>"
 	if to, err := url.Parse(string(destination)); err == nil && (to.Scheme == "http" || to.Scheme == "https") {
@@ -97,7 +119,7 @@ func link(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.Wa
 	return ast.WalkContinue, err
 }
 
-func (n nodes) code(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+func (n *nodes) code(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 	if !entering {
 		return ast.WalkContinue, nil
 	}

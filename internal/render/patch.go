@@ -17,7 +17,8 @@ import (
 type Patch struct {
 	Lines []Line `json:"lines"`
 	// More says that lines follow these.
-	More   bool `json:"more"`
+	More bool `json:"more"`
+	// Binary is a guess, which whoever wrote the file can sway. So the lines are there all the same.
 	Binary bool `json:"binary"`
 	// Modes has git's words on a change of permissions.
 	Modes []string `json:"modes,omitempty"`
@@ -79,9 +80,7 @@ func ReadPatch(patch io.Reader, file string, skip, limit int) (Patch, error) {
 			page.Lines = append(page.Lines, line)
 		}
 	}
-	if isBinary(page.Lines) {
-		return Patch{Lines: []Line{}, Binary: true}, nil
-	}
+	page.Binary = isBinary(page.Lines)
 	newPainter(file).paintHunks(page.Lines)
 	return page, nil
 }

@@ -23,12 +23,25 @@ func TestMarkdownKeepsMarkupAsText(t *testing.T) {
 		"```\"><script>\n<b>\n```":              `<pre class="code"><span class="">&lt;b&gt;</span>`,
 		"```go\nreturn \"<b>\"\n```":            `<span class="string">&#34;&lt;b&gt;&#34;</span>`,
 		"| a |\n|--:|\n| <i> |":                 `<td align="right">&lt;i&gt;</td>`,
+		strings.Repeat("+ ", 2000) + "a":        "<pre>+ + ",
+		strings.Repeat("\\`` ", 2000):           "<pre>\\`` ",
+		"- a\n  1. " + strings.Repeat("b ", 99): "<ol>",
 		strings.Repeat("[a](<", 50_000):         "<pre>[a](&lt;",
 	} {
 		got := string(Markdown(source))
 		if !strings.Contains(got, want) || regexp.MustCompile(`<(script|img|i>|b>|!--)`).MatchString(got) {
 			t.Errorf("%.40q gave %.200q, want %q", source, got, want)
 		}
+	}
+}
+
+func TestAReferenceDoesNotMultiplyItsLink(t *testing.T) {
+	source := "[a]: https://x.test/" + strings.Repeat("x", 10_000) + strings.Repeat("\n\n[a]", 1000)
+	if got := Markdown(source); len(got) > 2*len(source) {
+		t.Errorf("%d bytes became %d", len(source), len(got))
+	}
+	if got := string(Markdown("[a]: https://x.test/\n\n[a] [a]")); strings.Count(got, "<a href") != 2 {
+		t.Errorf("a short one gave %q", got)
 	}
 }
 
@@ -83,7 +96,7 @@ func TestPatchIsReadOnlyAsFarAsItsPage(t *testing.T) {
 
 func TestOneNULDoesNotHideCode(t *testing.T) {
 	for content, binary := range map[string]bool{"steal(secrets) // \x00": false, "\x89PNG\x00\x00\x00\xff\xfe": true} {
-		if page, err := ReadPatch(strings.NewReader("@@ -0,0 +1 @@\n+"+content+"\n"), "a", 0, 10); err != nil || page.Binary != binary {
+		if page, err := ReadPatch(strings.NewReader("@@ -0,0 +1 @@\n+"+content+"\n"), "a", 0, 10); err != nil || page.Binary != binary || len(page.Lines) != 2 {
 			t.Errorf("%q: %+v, %v", content, page, err)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/render"
@@ -40,9 +42,17 @@ func explainLoss(r *http.Request, repo *checkpoint.Repo, err error, trees ...str
 	return err
 }
 
+// fileName is a path as the page shows it, and as it asks for it: JSON cannot carry one that is not UTF-8.
+type fileName struct {
+	Shown string `json:"path"`
+	Query string `json:"query"`
+}
+
+func nameOf(path string) fileName { return fileName{render.Legible(path), url.QueryEscape(path)} }
+
 type change struct {
 	Status string `json:"status"`
-	Path   string `json:"path"`
+	fileName
 }
 
 func (s *Server) listChanges(r *http.Request) (any, error) {
@@ -57,14 +67,14 @@ func (s *Server) listChanges(r *http.Request) (any, error) {
 	}
 	files := make([]change, min(len(all), maxFiles))
 	for i := range files {
-		files[i] = change{all[i].Status, all[i].Path}
+		files[i] = change{all[i].Status, nameOf(all[i].Path)}
 	}
 	return map[string]any{"files": files, "more": len(all) - len(files)}, nil
 }
 
 func (s *Server) readPatch(r *http.Request) (any, error) {
 	from, to, path := r.FormValue("from"), r.FormValue("to"), r.FormValue("path")
-	if !fs.ValidPath(path) || path == "." {
+	if !fs.ValidPath(strings.ToValidUTF8(path, "_")) || path == "." {
 		return nil, refuse(http.StatusBadRequest, "%q is no file of the project", path)
 	}
 	repo, err := s.checkpointsOf(r, from, to)

@@ -15,8 +15,8 @@ import (
 
 // deliverable is a regular file among a run's artifacts. A symlink is never one.
 type deliverable struct {
-	Path string `json:"path"`
-	Size int64  `json:"size"`
+	fileName
+	Size int64 `json:"size"`
 	// Version changes when the content may have.
 	Version string `json:"version"`
 	open    func(read func(io.Reader) error) error
@@ -43,7 +43,7 @@ func (s *Server) deliverables(r *http.Request) ([]deliverable, error) {
 	all := make([]deliverable, len(files))
 	for i, file := range files {
 		open := func(read func(io.Reader) error) error { return repo.ReadFile(r.Context(), file, read) }
-		all[i] = deliverable{strings.TrimPrefix(file.Path, folder+"/"), file.Size, tree, open}
+		all[i] = deliverable{nameOf(strings.TrimPrefix(file.Path, folder+"/")), file.Size, tree, open}
 	}
 	return all, nil
 }
@@ -70,7 +70,7 @@ func deliverablesOnDisk(project, folder string) (all []deliverable, err error) {
 				defer file.Close()
 				return read(file)
 			}
-			all = append(all, deliverable{strings.TrimPrefix(path, folder+"/"), info.Size(), info.ModTime().String(), open})
+			all = append(all, deliverable{nameOf(strings.TrimPrefix(path, folder+"/")), info.Size(), info.ModTime().String(), open})
 		}
 		return nil
 	})
@@ -88,13 +88,14 @@ func (s *Server) readArtifact(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(all, func(d deliverable) bool { return d.Path == r.FormValue("path") })
+	wanted := nameOf(r.FormValue("path"))
+	i := slices.IndexFunc(all, func(d deliverable) bool { return d.fileName == wanted })
 	if i < 0 {
 		return nil, refuse(http.StatusNotFound, "this run has no artifact %q", r.FormValue("path"))
 	}
 	var document render.Document
 	err = all[i].open(func(content io.Reader) (err error) {
-		document, err = render.ReadDocument(content, all[i].Path)
+		document, err = render.ReadDocument(content, wanted.Shown)
 		return err
 	})
 	return document, err

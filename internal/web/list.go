@@ -21,7 +21,7 @@ type listing struct {
 	More bool `json:"more"`
 }
 
-// knownRow holds for as long as the log is the same, and a running run's process lives.
+// knownRow holds for as long as the log is the same, and a local running run's process lives.
 type knownRow struct {
 	log os.FileInfo
 	row row
@@ -81,7 +81,7 @@ func (f *folds) rowOf(run string) (r row) {
 	if value, found := f.rows.Load(run); found && err == nil {
 		known := value.(knownRow)
 		unchanged := known.log != nil && known.log.Size() == log.Size() && known.log.ModTime().Equal(log.ModTime())
-		if status := known.row.Status; unchanged && (status.Finished() || (status == engine.Running) == f.project.Live(run)) {
+		if status := known.row.Status; unchanged && (status.Finished() || known.row.Cluster || (status == engine.Running) == f.project.Live(run)) {
 			return known.row
 		}
 	}

@@ -62,6 +62,8 @@ type stop struct {
 	Detail string `json:"detail"`
 	// Raise is the flag that gets it past a limit.
 	Raise string `json:"raise,omitempty"`
+	// Command ends the wait from a shell.
+	Command string `json:"command"`
 	// Where names the step and its branch, and Folder is that branch's own, if it has one.
 	Where  string `json:"where"`
 	Folder string `json:"folder,omitempty"`
@@ -95,7 +97,7 @@ func (h *history) overview(project *driver.Project) overview {
 		o.Worktree = project.Root
 	}
 	if s.Next() != "" {
-		o.Stop = &stop{Place: h.place(), Why: whyStopped(s), Detail: words.Printable(s.Hold.Detail), Raise: s.Hold.Flag, Where: words.Step(engine.Event{Step: o.Path, Item: focus.Branch.Name})}
+		o.Stop = &stop{Place: h.place(), Why: whyStopped(s), Detail: words.Printable(s.Hold.Detail), Raise: s.Hold.Flag, Command: s.Next(), Where: words.Step(engine.Event{Step: o.Path, Item: focus.Branch.Name})}
 		if folder := focus.Branch.Folder; folder != "" {
 			o.Stop.Folder = project.BranchFolder(s.Start.Run, folder)
 		}
@@ -214,6 +216,8 @@ type row struct {
 	ElapsedMS int64      `json:"elapsed_ms"`
 	Began     time.Time  `json:"began"`
 	Updated   time.Time  `json:"updated"`
+	// Cluster says that the log is a copy, and that no command can be given here.
+	Cluster bool `json:"cluster,omitempty"`
 }
 
 func (h *history) row() row {
@@ -222,6 +226,7 @@ func (h *history) row() row {
 	r := row{
 		Run: status.Run, Workflow: status.Workflow, Title: cmp.Or(headline(title), status.Workflow), Status: status.Status, PauseReason: status.PauseReason,
 		Step: strings.Join(status.Path, "/"), Phase: status.Phase, Attempts: h.state.Attempts, ElapsedMS: status.ElapsedMS, Began: h.began, Updated: status.Updated,
+		Cluster: h.state.Start.Cluster,
 	}
 	for _, step := range status.Steps {
 		r.Progress = append(r.Progress, step.Status)

@@ -51,6 +51,13 @@ func TestALongRunIsShownAPageAtATime(t *testing.T) {
 	browser.Drive(p, "long.mjs")
 }
 
+func TestARunOnAClusterIsOnlyLookedAt(t *testing.T) {
+	p, _ := newProject(t, "")
+	p.Write(".ralph-flow/workflows/w.yaml", `manual_step: [a]
+steps: [{id: a, run: '(printf "hidden # "; head -c 50 /dev/zero) > padded.sh'}]`)
+	browser.Drive(p, "cluster.mjs")
+}
+
 func TestWhatOthersWroteStaysText(t *testing.T) {
 	const markup = `<script>window.ran=1</script><img src=x onerror=window.ran=1>`
 	p, _ := newProject(t, `

@@ -11,10 +11,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
@@ -226,6 +228,43 @@ func TestUIListsWaitingRunsFirstAndNoticesADeath(t *testing.T) {
 		t.Errorf("want the damaged run alone: %+v", got)
 	}
 	p.expect("GET /api/runs/0-damaged", 500, "The log is damaged")
+}
+
+func TestUIShowsFilesWithOddNames(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems refuse a name that is not UTF-8")
+	}
+	p := openPage(uiProject(t, `steps: [{id: a, run: 'name=$(printf "a\342\200\256\377"); echo content | tee "$name" "$RALPHFLOW_ARTIFACTS/$name"'}]`))
+	run := startRun(p.Project)
+	shown := p.await(run, "completed").Run
+	query := "?from=" + shown.Origin + "&to=" + shown.Tree + "&path=a%E2%80%AE%FF"
+	for list, file := range map[string]string{"/changes": "/patch", "/artifacts": "/artifact"} {
+		p.expect("GET /api/runs/"+run+list+query, 200, `"path":"a‹U+202E›`+"\uFFFD"+`","query":"a%E2%80%AE%FF"`)
+		p.expect("GET /api/runs/"+run+file+query, 200, "content")
+	}
+}
+
+func TestUIReadsAClustersLogOnlyWhenItChanges(t *testing.T) {
+	p := openPage(uiProject(t, twoGates))
+	log := filepath.Join(".git/ralphflow/runs", startRun(p.Project), "events.jsonl")
+	events, _ := os.ReadFile(filepath.Join(p.Dir, log))
+	first, _, _ := strings.Cut(string(events), "\n")
+	first = strings.Replace(first, `"start":{`, `"start":{"cluster":true,`, 1)
+	// The second has the size and time of the first, and would be unreadable if it were read.
+	for _, text := range []string{first, strings.Repeat("x", len(first))} {
+		p.Write(log, text+"\n")
+		if err := os.Chtimes(filepath.Join(p.Dir, log), time.Unix(1, 0), time.Unix(1, 0)); err != nil {
+			t.Fatal(err)
+		}
+		response := p.send(http.MethodGet, "/api/runs", "")
+		lines := bufio.NewReader(response.Body)
+		_, _ = lines.ReadString('\n')
+		listed, _ := lines.ReadString('\n')
+		_ = response.Body.Close()
+		if !strings.Contains(listed, `"status":"running"`) || !strings.Contains(listed, `"cluster":true`) {
+			t.Errorf("with the log %.20q: %s", text, listed)
+		}
+	}
 }
 
 func TestUIPagesALongTimeline(t *testing.T) {

@@ -20,12 +20,10 @@ export async function signIn() {
   const [, kind, secret] = location.hash.match(/^#(token|ticket)=(\w+)$/) ?? [];
   if (!kind) return false;
   history.replaceState(null, "", "#/runs");
-  if (kind === "token") {
-    localStorage.setItem("token", secret);
-  } else {
-    const response = await fetch("/ticket", { method: "POST", headers: { Authorization: `Bearer ${secret}` } });
-    if (response.ok) localStorage.setItem("token", (await response.json()).token);
-  }
+  const headers = { Authorization: `Bearer ${secret}` };
+  const response = await (kind === "token" ? fetch("/api/project", { headers }) : fetch("/ticket", { method: "POST", headers }));
+  // An old link must not sign out the tabs that are open.
+  if (response.ok) localStorage.setItem("token", (await response.json()).token ?? secret);
   return true;
 }
 

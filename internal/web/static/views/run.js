@@ -7,7 +7,7 @@ import { icon } from "../lib/icons.js";
 import { follow } from "../lib/stream.js";
 import { inTurn, tabs } from "../lib/tabs.js";
 import { badge, figures } from "../lib/widgets.js";
-import { commandButtons, stopNotice } from "./run/actions.js";
+import { clusterNote, commandButtons, stopNotice } from "./run/actions.js";
 import { artifactsPane } from "./run/artifacts.js";
 import { changesPane } from "./run/changes.js";
 import { mapPane } from "./run/map.js";
@@ -22,7 +22,7 @@ export async function show({ root, path: [id], query, signal }) {
   /** @type {Overview} */
   let run;
   const [title, commands, notice, numbers] = [h("div", { class: "run-title" }), h("div", { class: "row run-commands" }), h("div"), h("div")];
-  const task = h("div");
+  const [task, elsewhere] = [h("div"), h("div")];
   const announcer = h("p", { class: "unseen", role: "status" });
   const timeline = timelinePane(id, Number(query.get("attempt")));
   const details = tabs("The run", {
@@ -48,7 +48,7 @@ export async function show({ root, path: [id], query, signal }) {
 
   /** @param {{run: Overview, timeline: TimelinePart}} update */
   function draw(update) {
-    if (!run) fill(root, h("div", { class: "page-head" }, title, commands), task, notice, numbers, h("div", { class: "run-body" }, map.element, details.element), announcer);
+    if (!run) fill(root, h("div", { class: "page-head" }, title, commands), task, elsewhere, notice, numbers, h("div", { class: "run-body" }, map.element, details.element), announcer);
     if (run?.stop && !update.run.stop) timeline.unpin();
     run = update.run;
     document.title = `${run.stop ? "● " : ""}${run.title} · ralphflow`;
@@ -56,8 +56,10 @@ export async function show({ root, path: [id], query, signal }) {
     task.hidden = run.task.trim() === "" || run.task.trim() === run.title;
     refresh(task, run.task, () => h("details", { class: "task" }, h("summary", {}, "The whole task"), h("pre", { class: "output", tabindex: 0 }, run.task)));
     const finished = run.status === "completed" || run.status === "cancelled";
-    commands.hidden = finished;
-    refresh(commands, finished, () => !finished && commandButtons(() => run));
+    commands.hidden = finished || Boolean(run.cluster);
+    refresh(commands, commands.hidden, () => !commands.hidden && commandButtons(() => run));
+    elsewhere.hidden = finished || !run.cluster;
+    refresh(elsewhere, elsewhere.hidden, () => !elsewhere.hidden && clusterNote(run.run));
     notice.hidden = !run.stop;
     refresh(notice, run.stop, () => run.stop && stopNotice(run, run.stop, reveal));
     refresh(numbers, [run.status, run.updated, run.usage], () => totals(run));

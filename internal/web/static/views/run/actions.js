@@ -62,6 +62,16 @@ export function commandButtons(current) {
   return [button("chat", "Steer", steer), button("rewind", "Rewind", rewind), button("reset", "Reset", reset), button("stop", "Cancel", cancel, "danger")];
 }
 
+/** @param {string} text */
+const code = (text) => h("code", {}, text);
+
+/**
+ * Stands in for the buttons of a run that only ralphflow-cluster can change.
+ * @param {string} id
+ */
+export const clusterNote = (id) =>
+  h("p", { class: "muted" }, "This run is on a cluster, and is shown as last seen. ", code(`ralphflow-cluster logs -f ${id}`), " keeps it live here. To steer, rewind, reset or cancel it, give that command to ", code("ralphflow-cluster"), ".");
+
 /** A click that was aimed at one gate's button must not land on that of the next. */
 const settleMs = 700;
 
@@ -98,16 +108,17 @@ export function stopNotice(run, stop, reveal) {
     dialog({ title: "Request changes", action: "Send back", body, submit: () => answer({ reject: reason.value }) });
   }
 
+  const toType = h("p", {}, atGate ? "To approve, type " : "To resume, type ", code(stop.command), atGate && [". To request changes, add ", code('--reject "…"')], ".");
   return h(
     "section",
     { class: "notice", "aria-label": "Waiting for you" },
     icon(atGate ? "person" : "alert"),
-    h("div", {}, h("h2", {}, atGate ? `Your approval is needed at ${stop.where}` : `Stopped at ${stop.where}`), h("p", {}, stop.why, stop.folder && [" The branch's files are in ", h("code", {}, stop.folder)])),
+    h("div", {}, h("h2", {}, atGate ? `Your approval is needed at ${stop.where}` : `Stopped at ${stop.where}`), h("p", {}, stop.why, stop.folder && [" The branch's files are in ", code(stop.folder)]), run.cluster && toType),
     h(
       "div",
       { class: "row" },
-      atGate && [button("file", "Review changes", () => reveal(stop.place.attempt, "Changes")), button("chat", "Request changes", reject)],
-      goOn,
+      atGate && button("file", "Review changes", () => reveal(stop.place.attempt, "Changes")),
+      !run.cluster && [atGate && button("chat", "Request changes", reject), goOn],
     ),
     stop.detail && h("pre", { class: "output", tabindex: 0 }, stop.detail),
     trouble,

@@ -18,10 +18,10 @@ export function artifactsPane(id) {
 
   /** @param {string} tree */
   async function update(tree) {
-    /** @type {{files: {path: string, size: number, version: string}[], more: number}} */
+    /** @type {{files: {path: string, query: string, size: number, version: string}[], more: number}} */
     const found = await get(url`runs/${id}/artifacts?tree=${tree}`);
-    const keyOf = (/** @type {{path: string, version: string}} */ file) => `${file.version} ${file.path}`;
-    reconcile(files, found.files, keyOf, (file) => drawFile(url`runs/${id}/artifact?tree=${tree}&path=${file.path}`, file, found.files.indexOf(file) < 3));
+    const keyOf = (/** @type {{query: string, version: string}} */ file) => `${file.version} ${file.query}`;
+    reconcile(files, found.files, keyOf, (file) => drawFile(url`runs/${id}/artifact?tree=${tree}&path=` + file.query, file, found.files.indexOf(file) < 3));
     files.hidden = found.files.length === 0;
     rest.hidden = !files.hidden && found.more === 0;
     const where = ["Plans, reviews and other documents that agents put in ", h("code", {}, `.ralph-flow/artifacts/${id}`), " show here."];

@@ -32,12 +32,12 @@ export function changesPane(id) {
 
   /** @param {Range} range */
   async function load(range) {
-    /** @type {{files: {status: string, path: string}[], more: number}} */
+    /** @type {{files: {status: string, path: string, query: string}[], more: number}} */
     const found = await get(url`runs/${id}/changes?from=${range.from}&to=${range.to}`);
     [shown, hasFiles, newer.hidden] = [`${range.from} ${range.to}`, found.files.length > 0, true];
     if (!hasFiles) return fill(files, empty("file", "No changes", "Changes show here once they are checkpointed, which is each time that the agent finishes."));
     const total = h("p", { class: "muted" }, `${count(found.files.length + found.more, "file")} changed.`, found.more > 0 && ` The first ${found.files.length} are listed; ralphflow diff shows all.`);
-    fill(files, total, found.files.map((file, i) => drawFile(url`runs/${id}/patch?from=${range.from}&to=${range.to}&path=${file.path}`, file, i < mostOpen)));
+    fill(files, total, found.files.map((file, i) => drawFile(url`runs/${id}/patch?from=${range.from}&to=${range.to}&path=` + file.query, file, i < mostOpen)));
   }
 
   /** @param {Range} range */
@@ -64,7 +64,12 @@ function drawFile(source, { status, path }, open) {
   const tally = h("small", { class: "tally" });
   const foot = h("div", { class: "file-foot loading" }, "Loading…");
   const more = h("button", { type: "button", class: "button", onclick: load }, "Show more lines");
-  let busy = false;
+  let [busy, asText] = [false, false];
+
+  function showAsText() {
+    asText = true;
+    load();
+  }
 
   async function load() {
     if (busy) return;
@@ -72,8 +77,9 @@ function drawFile(source, { status, path }, open) {
     try {
       /** @type {{lines: Line[], more: boolean, binary: boolean, modes?: string[]}} */
       const page = await get(`${source}&skip=${lines.childElementCount}`);
+      if (page.binary && !asText) return fill(foot, h("button", { type: "button", class: "button", onclick: showAsText }, "Show as text"), "This looks binary.");
       lines.append(...page.lines.map(drawLine));
-      const remark = page.binary ? "A binary file." : (page.modes?.join(", ") ?? (lines.childElementCount === 0 ? "An empty file." : ""));
+      const remark = page.modes?.join(", ") ?? (lines.childElementCount === 0 ? "An empty file." : "");
       if (!page.more) fill(foot, remark);
       else if (!more.isConnected) fill(foot, more, "This is only the start of the file's changes.");
       foot.hidden = !page.more && !remark;
@@ -81,9 +87,10 @@ function drawFile(source, { status, path }, open) {
       fill(tally, !page.more && [added > 0 && h("span", { class: "good" }, `+${added}`), removed > 0 && h("span", { class: "bad" }, `−${removed}`)]);
     } catch (error) {
       fill(foot, problem(error), h("button", { type: "button", class: "button", onclick: load }, "Try again"));
+    } finally {
+      foot.classList.remove("loading");
+      busy = false;
     }
-    foot.classList.remove("loading");
-    busy = false;
   }
 
   const watcher = new IntersectionObserver((changes) => {

@@ -4,9 +4,9 @@
 
 /**
  * @typedef {{run: string, workflow: string, title: string, status: string, pause_reason?: string, step: string, phase: string,
- *   progress: string[], attempts: number, usage: Usage, elapsed_ms: number, began: string, updated: string}} Row
+ *   progress: string[], attempts: number, usage: Usage, elapsed_ms: number, began: string, updated: string, cluster?: boolean}} Row
  * @typedef {{turn: number, attempt: number, gate: string}} Place
- * @typedef {{place: Place, why: string, detail: string, raise?: string, where: string, folder?: string}} Stop
+ * @typedef {{place: Place, why: string, detail: string, raise?: string, command: string, where: string, folder?: string}} Stop
  * @typedef {{id: string, name: string, status: string, step?: string, fail_count?: number, pause_reason?: string, latest: number}} Worker
  * @typedef {{status: string, attempts: number, fail_count: number, latest: number, tally?: string, workers?: Worker[], more_workers?: number}} Standing
  * @typedef {Row & {task: string, activity: string, stop: Stop | null, active: Record<number, string>, focus: number, path: string,
