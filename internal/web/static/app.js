@@ -36,7 +36,7 @@ async function route() {
   const root = h("div", { class: "view" });
   main.replaceChildren(root);
   try {
-    if (await signIn()) visit.hash = "#/runs";
+    if (signIn()) visit.hash = "#/runs";
     const url = new URL(visit.hash.slice(1), location.origin);
     const [section = "runs", ...path] = url.pathname.split("/").filter(Boolean).map(decodeURIComponent);
     markSection(section);

@@ -12,19 +12,27 @@ export class Refusal extends Error {
   }
 }
 
+/** Requests wait for it, since a view can be chosen while a link is being checked. */
+let signingIn = Promise.resolve();
+
 /**
  * Takes the token out of the address bar, and reports whether one was there.
  * Local storage belongs to one port, unlike a cookie.
  */
-export async function signIn() {
+export function signIn() {
   const [, kind, secret] = location.hash.match(/^#(token|ticket)=(\w+)$/) ?? [];
   if (!kind) return false;
   history.replaceState(null, "", "#/runs");
+  signingIn = keepToken(kind, secret).catch(() => {}); // The next request says that the server does not answer.
+  return true;
+}
+
+/** @type {(kind: string, secret: string) => Promise<void>} */
+async function keepToken(kind, secret) {
   const headers = { Authorization: `Bearer ${secret}` };
   const response = await (kind === "token" ? fetch("/api/project", { headers }) : fetch("/ticket", { method: "POST", headers }));
   // An old link must not sign out the tabs that are open.
   if (response.ok) localStorage.setItem("token", (await response.json()).token ?? secret);
-  return true;
 }
 
 /**
@@ -33,6 +41,7 @@ export async function signIn() {
  * @param {RequestInit} [init]
  */
 export async function request(path, init = {}) {
+  await signingIn;
   const headers = { ...init.headers, Authorization: `Bearer ${localStorage.getItem("token")}` };
   const response = await fetch(`/api/${path}`, { ...init, headers }).catch((error) => {
     throw init.signal?.aborted ? error : new Error("ralphflow ui does not answer. Start it again, and open the URL that it prints.");
