@@ -79,10 +79,13 @@ func (c *Cluster) sync(ctx context.Context, m *driver.Mirror) (at sighting, err 
 	}
 	open, terminated := false, false
 	err = c.ofServer(ctx, func(ctx context.Context) error {
-		about, err := c.temporal.DescribeWorkflowExecution(ctx, workflowID(m.Run), "")
+		described, err := c.temporal.DescribeWorkflow(ctx, workflowID(m.Run), "")
 		if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
 			return nil
+		} else if err != nil {
+			return err
 		}
+		about := described.RawResponse
 		status := about.GetWorkflowExecutionInfo().GetStatus()
 		open = status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW
 		terminated = status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED
@@ -92,7 +95,7 @@ func (c *Cluster) sync(ctx context.Context, m *driver.Mirror) (at sighting, err 
 				at.unarchived = pending.GetLastFailure().GetMessage()
 			}
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return at, err

@@ -22,8 +22,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
-	// Makes go test run again when its code changes.
-	_ "github.com/ralphflow/ralphflow/internal/cluster"
+	_ "github.com/ralphflow/ralphflow/internal/cluster" // Makes go test run again when its code changes.
 	"github.com/ralphflow/ralphflow/test/internal/offline"
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
