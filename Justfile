@@ -16,6 +16,7 @@ e2e:
     go test -tags e2e -run Sandbox ./test/cli
     go test -C test/conformance -tags e2e ./...
     go test -tags e2e -parallel 4 ./test/cluster
+    go test -tags e2e -count 1 ./test/release
     go test -tags e2e ./test/agents
     go test -tags e2e -count 1 ./test/browser
 
@@ -26,6 +27,14 @@ screenshot:
 # Run all the tests under the race detector
 race:
     go test -race -timeout 1h ./...
+
+# Write docs/reference.md from the commands' definitions
+reference:
+    go run ./tools/manual >docs/reference.md
+
+# Build the archives and the .deb in dist/, with goreleaser
+release:
+    goreleaser release --snapshot --clean
 
 # Kill runs at random moments, and resume each
 crash kills="200":

@@ -69,6 +69,11 @@ func Main(args []string, process Process) int {
 	return a.report(err)
 }
 
+// Commands returns the tree of commands, to be described and not run. cluster may be nil.
+func Commands(cluster Cluster) *cobra.Command {
+	return (&app{Process: Process{Cluster: cluster}}).rootCommand()
+}
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ralphflow",

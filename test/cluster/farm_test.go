@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -27,35 +26,8 @@ import (
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
 
-const temporalVersion, temporalVariable = "1.7.0", "RALPHFLOW_TEST_TEMPORAL"
-
 func TestMain(m *testing.M) {
-	var err error
-	if os.Getenv(temporalVariable) == "" {
-		var program string
-		if program, err = installTemporal(); err == nil {
-			err = offline.Rerun(temporalVariable+"="+program, os.Args[1:]...)
-		}
-	} else if err = offline.CheckNetwork(); err == nil {
-		rig.Main(m, "ralphflow-cluster")
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func installTemporal() (string, error) {
-	cache, err := os.UserCacheDir()
-	prefix := filepath.Join(cache, "ralphflow-ci", "temporal-"+temporalVersion)
-	program := filepath.Join(prefix, "bin", "temporal")
-	if _, missing := os.Stat(program); err != nil || missing == nil {
-		return program, err
-	}
-	if out, err := exec.Command("micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", "temporalio-cli="+temporalVersion).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("these tests install Temporal from conda-forge, with micromamba: %w\n%s", err, out)
-	}
-	return program, nil
+	offline.WithConda(func() { rig.Main(m, "ralphflow-cluster") }, "temporalio-cli=1.7.0")
 }
 
 func eventually(tb testing.TB, what string, holds func() bool) {
@@ -142,7 +114,7 @@ type server struct {
 func (s *server) address() string { return "127.0.0.1:" + s.port }
 
 func (s *server) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(os.Getenv(temporalVariable), append(args, "--disable-config-file", "--disable-config-env")...)
+	cmd := exec.Command(offline.Program("temporal"), append(args, "--disable-config-file", "--disable-config-env")...)
 	cmd.Env = []string{"HOME=" + filepath.Dir(rig.Binary)}
 	return cmd
 }

@@ -1,4 +1,4 @@
-// Package offline installs other people's programs from npm, and runs tests
+// Package offline installs other people's programs from npm and conda-forge, and runs tests
 // where those can reach nothing but loopback. It needs Linux.
 package offline
 
