@@ -1,6 +1,6 @@
 //go:build e2e && linux && amd64
 
-// These tests install the last commit as a user would, outside the checkout.
+// These tests install these sources as a user would, outside the checkout.
 package release
 
 import (
@@ -29,7 +29,9 @@ func builder(t *testing.T) *rig.Project {
 	}
 	modules, flags, _ := strings.Cut(string(settings), "\n")
 	p.Env = append(p.Env, "GOMODCACHE="+modules, "GOFLAGS="+strings.TrimSpace(flags), "CGO_ENABLED=0", "ONLY_LINUX_AMD64=1")
-	p.Run("git", "clone", "-q", "file://"+checkout, ".")
+	p.Run("sh", "-ec", `tar -c -C "$1" --exclude=./.git --exclude=node_modules --exclude=./dist . | tar -x --no-same-owner -C "$0"
+		(cd "$0"; git init -q; git add -A; git commit -qm all)
+		git clone -q "file://$0" .`, t.TempDir(), checkout)
 	return p
 }
 
