@@ -91,7 +91,7 @@ func TestAnUnknownNameGetsASuggestionAndTheAvailableNames(t *testing.T) {
 	enterFolderWith(t, map[string]string{"first/deploy.yaml": smallest})
 	for _, name := range []string{"deplyo", "deploy.yaml", "../first/deploy"} {
 		_, err := library.Find(name)
-		if err == nil || !strings.Contains(err.Error(), `did you mean "deploy"? available: deploy, loop`) {
+		if err == nil || !strings.Contains(err.Error(), `did you mean "deploy"? available: api, audit, bugfix, create, deploy, loop`) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

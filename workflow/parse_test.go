@@ -37,7 +37,7 @@ func checkSurvivesJSON(t *testing.T, w *Workflow) {
 		return
 	}
 	withoutChildren := *w
-	withoutChildren.Children = nil
+	withoutChildren.Children, withoutChildren.Agents = nil, nil
 	again, err := Parse("frozen.json", frozen)
 	if err != nil || !reflect.DeepEqual(again, &withoutChildren) {
 		t.Fatalf("%s\nread back as %+v, %v", frozen, again, err)

@@ -35,7 +35,12 @@ func (j *job) openShell(ctx context.Context) (*proc.Scope, error) {
 	); err != nil {
 		return nil, err
 	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
 	env := append(slices.Clip(j.Env),
+		"RALPHFLOW_BIN="+self,
 		"RALPHFLOW_RUN="+j.state.Start.Run,
 		"RALPHFLOW_TASK="+clip.Head(task, maxTaskVariable),
 		"RALPHFLOW_TASK_FILE="+taskFile,
