@@ -38,7 +38,7 @@ steps:
       - '"$RALPHFLOW_BIN" doctor "$RALPHFLOW_ARTIFACTS"/workflows/*.yaml'
       - |
         for file in "$RALPHFLOW_ARTIFACTS"/workflows/*.yaml; do
-          taken=.ralph-flow/workflows/$(basename "$file" .yaml)
+          name=${file##*/}; taken=.ralph-flow/workflows/${name%.yaml}
           if [ -e "$taken.yaml" ] || [ -e "$taken.yml" ]; then echo "$taken exists: choose another name"; exit 1; fi
         done
     check: |
