@@ -1,0 +1,1 @@
+steps: [{id: a, do: Take your time., model: cheap, check: It is done.}]
