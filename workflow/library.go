@@ -16,7 +16,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
-//go:embed builtin/*.yaml builtin/agents/*.md
+//go:embed builtin/*.yaml builtin/agents/*.md builtin/cases/*.yaml
 var builtins embed.FS
 
 const (

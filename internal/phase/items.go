@@ -17,22 +17,27 @@ import (
 )
 
 // list finds the items of a for_each.
-func (j *job) list(ctx context.Context) (engine.Event, error) {
-	e, list := j.Result(engine.ItemsListed), j.Step.ForEach
-	items, err := j.itemsOf(list)
+func (j *job) list(ctx context.Context) (e engine.Event, err error) {
+	e = j.listItems()
+	if file := j.Step.ForEach.File(); file != "" && e.Outcome == engine.Passed {
+		// It belongs to the tree even if git ignores it, so that an agent's ticks can be undone.
+		e.Tree, err = j.Checkpoints.Snapshot(ctx, j.realName(file))
+	}
+	return e, err
+}
+
+func (j *job) listItems() engine.Event {
+	e := j.Result(engine.ItemsListed)
+	items, err := j.itemsOf(j.Step.ForEach)
 	if err == nil && len(items) > workflow.MaxItems {
 		err = fmt.Errorf("there are %d, and the most is %d", len(items), workflow.MaxItems)
 	}
 	if err != nil {
 		e.Outcome, e.Reason = engine.Failed, fmt.Sprintf("The step's items cannot be listed: %v.\nPut that right, then continue.", err)
-		return e, nil
+		return e
 	}
 	e.Outcome, e.Items = engine.Passed, items
-	if file := list.File(); file != "" {
-		// It belongs to the tree even if git ignores it, so that an agent's ticks can be undone.
-		e.Tree, err = j.Checkpoints.Snapshot(ctx, j.realName(file))
-	}
-	return e, err
+	return e
 }
 
 func (j *job) itemsOf(list *workflow.List) (items []engine.Item, err error) {

@@ -1,0 +1,2 @@
+steps:
+  - {id: test, run: "false", max_fail_count: 1}
