@@ -20,6 +20,7 @@ type startOptions struct {
 	taskFile             string
 	set                  []string
 	commit, pr, worktree bool
+	dryRun               bool
 }
 
 func (a *app) startCommand() *cobra.Command {
@@ -46,6 +47,7 @@ Exits 0 when it completes, 3 when it pauses, 4 when cancelled and 130 when inter
 	cmd.Flags().BoolVar(&opts.commit, "commit", false, "commit the run's own changes after each step that passes")
 	cmd.Flags().BoolVar(&opts.pr, "pr", false, "commit, and at the end push and open a draft pull request with gh")
 	cmd.Flags().BoolVar(&opts.worktree, "worktree", false, "work on a branch and in a folder of the run's own, starting from HEAD")
+	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show the plan, the limits and the first prompt, and do nothing")
 	return cmd
 }
 
@@ -66,6 +68,9 @@ func (a *app) start(ctx context.Context, opts startOptions, args []string) error
 				return err
 			}
 		}
+	}
+	if opts.dryRun {
+		return a.dryRun(ctx, project, order, opts.json)
 	}
 	return a.carryOut(ctx, project, errand{Order: &order}, opts.driveOptions)
 }

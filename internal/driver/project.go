@@ -55,6 +55,8 @@ type Project struct {
 	name string
 	// lostWorktree is the folder that a run worked in, if that has been removed.
 	lostWorktree string
+	// standIn is set in the copy that a run is replayed in.
+	standIn *standIn
 }
 
 // Open finds the project that dir is in. It runs none of the project's code.

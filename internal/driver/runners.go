@@ -11,6 +11,9 @@ import (
 
 // runnerNamed returns who does the tasks that have a runner's name.
 func (r *Run) runnerNamed(name string) (runner.Runner, error) {
+	if standIn := r.project.standIn; standIn != nil {
+		return standIn.runner, nil
+	}
 	switch name {
 	case workflow.BuiltinRunner:
 		return runner.Builtin{}, nil

@@ -35,5 +35,8 @@ func (r *Run) sandbox(repo *checkpoint.Repo) *proc.Sandbox {
 	for _, file := range checkpoint.ConfigFiles {
 		readOnly = append(readOnly, filepath.Join(p.origin, file))
 	}
+	if p.standIn != nil {
+		readOnly = append(readOnly, p.standIn.original)
+	}
 	return &proc.Sandbox{Writable: slices.Concat(writable, proc.ScratchFolders(p.env.Get), r.setup.Writable), ReadOnly: readOnly}
 }
