@@ -112,6 +112,9 @@ func (plan *Plan) findFirstPrompt(performer *phase.Performer, e engine.Event) (t
 			e = passed(engine.BranchReady)
 		case kind == engine.Verify:
 			e = passed(engine.VerifyResult)
+		case kind == engine.Merge:
+			e = task.Result(engine.MergeResult)
+			e.Outcome = engine.Merged
 		case kind == engine.List:
 			e = performer.PreviewItems(thread, task)
 		case kind == engine.Do && task.Step.Do != "":

@@ -92,13 +92,11 @@ func (p *Project) Rerun(ctx context.Context, start engine.Event, edited *workflo
 		return nil, err
 	}
 	r.Is = filepath.Join(dir, filepath.Base(r.Was))
-	root, err := p.repo.CopyTo(ctx, r.Is, start.Tree, start.Time, branch.Trailer(id))
+	repo, err := p.repo.CopyTo(ctx, r.Is, start.Tree, start.Time, branch.Trailer(id))
 	if err != nil {
 		return nil, err
 	}
-	if r.copy, err = Open(ctx, root, p.env); err != nil {
-		return nil, err
-	}
+	r.copy = newProject(repo, p.env)
 	r.copy.origin, r.copy.HTTPClient, r.copy.standIn = p.origin, offline.HTTPClient, &standIn{agent, r.Was}
 	return r, nil
 }
