@@ -70,3 +70,7 @@ fuzz time="3m":
 # Run tdd, loop and Claude Code against llama-server, with a GGUF file or a downloaded small model
 live *gguf:
     test/live/run.sh {{gguf}}
+
+# Run evals/small against llama-server: a GGUF file or the same small model, then any flags of eval
+eval *args:
+    test/live/eval.sh {{args}}

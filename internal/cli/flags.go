@@ -19,12 +19,19 @@ type driveOptions struct {
 }
 
 func (o *driveOptions) addFlags(cmd *cobra.Command) {
-	flags, budget := cmd.Flags(), &o.Budget
+	flags := cmd.Flags()
 	flags.StringVar(&o.Model, "model", "", "the `MODEL` that works: provider/model, or a name from model_map")
 	flags.StringVar(&o.CheckModel, "check-model", "", "the `MODEL` that verifies (default: the one that works)")
 	flags.StringVar(&o.Runner, "runner", "", "the `AGENT` that works: builtin, claude, codex, opencode, or a name under runners")
 	flags.StringVar(&o.CheckRunner, "check-runner", "", "the `AGENT` that verifies (default: the one that works)")
 	flags.StringVar(&o.Test, "test", "", "the `COMMAND` that runs the project's tests (default: detected)")
+	addBudgetFlags(cmd, &o.Budget)
+	flags.BoolVar(&o.detach, "detach", false, "return at once, and go on in the background")
+	flags.BoolVar(&o.json, "json", false, "print the final status as JSON, and progress on standard error")
+}
+
+func addBudgetFlags(cmd *cobra.Command, budget *workflow.Budget) {
+	flags := cmd.Flags()
 	flags.Func("max-attempts", "pause after `N` attempts in all (default: the workflow's budget)", wholeNumber(&budget.Attempts))
 	flags.Func("max-tokens", "pause after `N` tokens, in and out", wholeNumber(&budget.Tokens))
 	flags.Func("max-cost", "pause after spending `USD`", func(text string) (err error) {
@@ -40,8 +47,6 @@ func (o *driveOptions) addFlags(cmd *cobra.Command) {
 		}
 		return nil
 	})
-	flags.BoolVar(&o.detach, "detach", false, "return at once, and go on in the background")
-	flags.BoolVar(&o.json, "json", false, "print the final status as JSON, and progress on standard error")
 }
 
 func wholeNumber(into *int) func(string) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/local"
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // localProvider stands for llama-server, unless the config has a provider by this name.
@@ -53,12 +54,20 @@ type providers struct {
 	routes  map[string]engine.Route
 	env     Env
 	servers map[string]*local.Server
+	// own is nil if the servers are the project's, and outlast the run.
+	own *Servers
 }
 
 // startProviders starts a server for each local model. They must be stopped, whatever the error.
 func (r *Run) startProviders(ctx context.Context) error {
 	p := &r.providers
-	*p = providers{maps.Clone(r.setup.Providers), maps.Clone(r.state().Settings.Routes), slices.Clip(r.project.env), map[string]*local.Server{}}
+	*p = providers{maps.Clone(r.setup.Providers), maps.Clone(r.state().Settings.Routes), slices.Clip(r.project.env), map[string]*local.Server{}, nil}
+	pool := r.project.Servers
+	if pool == nil {
+		pool = NewServers(r.watchdog)
+		p.own = pool
+	}
+	pool.keepFor(p.routes)
 	names := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(p.routes)) {
 		route := p.routes[name]
@@ -66,9 +75,13 @@ func (r *Run) startProviders(ctx context.Context) error {
 			continue
 		}
 		if p.servers[route.Model] == nil {
-			server, err := r.startServer(ctx, route.Model)
-			if err != nil {
-				return err
+			server := pool.byModel[route.Model]
+			if server == nil {
+				var err error
+				if server, err = r.startServer(ctx, route.Model, pool.watchdog); err != nil {
+					return err
+				}
+				pool.byModel[route.Model] = server
 			}
 			names[route.Model] = localProvider + strings.Repeat("_", len(p.servers))
 			p.servers[route.Model], p.byName[names[route.Model]] = server, server.Provider
@@ -81,7 +94,7 @@ func (r *Run) startProviders(ctx context.Context) error {
 }
 
 // startServer obeys commands from other shells meanwhile, since a download can take hours.
-func (r *Run) startServer(ctx context.Context, name string) (server *local.Server, err error) {
+func (r *Run) startServer(ctx context.Context, name string, watchdog *proc.Watchdog) (server *local.Server, err error) {
 	model, err := r.setup.findLocal(name)
 	if err != nil {
 		return nil, err
@@ -96,7 +109,7 @@ func (r *Run) startServer(ctx context.Context, name string) (server *local.Serve
 	ended := make(chan error)
 	go func() {
 		var err error
-		server, err = model.Start(loading, r.watchdog.NewScope(r.secrets.safeEnv), func(line string) {
+		server, err = model.Start(loading, watchdog.NewScope(r.secrets.safeEnv), func(line string) {
 			r.activity(agent.Activity{Kind: agent.Tool, Text: line})
 		})
 		ended <- err
@@ -129,8 +142,8 @@ func (p *providers) check() (err error) {
 }
 
 func (p *providers) stop() {
-	for _, server := range p.servers {
-		server.Stop()
+	if p.own != nil {
+		p.own.Stop()
 	}
 }
 

@@ -46,6 +46,8 @@ type Project struct {
 	HTTPClient *http.Client
 	// Follow, if it is set, keeps the files of a run on a cluster up to date until that stops.
 	Follow func(ctx context.Context, p *Project, run string) error
+	// Servers, if it is set, has the local models, which then outlast each run.
+	Servers *Servers
 
 	repo *checkpoint.Repo
 	env  Env

@@ -55,6 +55,9 @@ func newSecrets(env Env, setup Setup, root string) *secrets {
 	return s
 }
 
+// CommandEnv is the environment that a run's commands get, which has no keys.
+func (s Setup) CommandEnv() []string { return newSecrets(s.env, s, s.root).safeEnv }
+
 // hidePath replaces dir, and the pattern rest after it, wherever it starts a path, and not inside a longer name.
 func (s *secrets) hidePath(dir, rest, replacement string) {
 	if len(dir) > 1 {

@@ -95,3 +95,14 @@ func TestWithoutLlamaServerNothingStarts(t *testing.T) {
 		t.Errorf("exit %d:\n%s", cmd.ProcessState.ExitCode(), out)
 	}
 }
+
+func TestTrialsShareOneLocalServerWhichEndsWithThem(t *testing.T) {
+	p, server := newProject(t, "do done Done.\ndo blocked No.") // A second server would begin the script again.
+	p.Write("suite/suite.yaml", "")
+	p.Write("suite/workflows/plain.yaml", "steps: [{id: work, do: Work.}]")
+	p.Write("suite/tasks/a/task.yaml", "{task: Work., test: 'true', impossible: true}")
+	out := p.Run("ralphflow", "eval", "suite", "--workflow", "plain", "--model", "local/small.gguf", "--repeat", "2")
+	if !strings.Contains(out, "\t0/0\t1/2\t1/2\t0\t") || !strings.Contains(out, "\t$0") || rig.Alive(server()) {
+		t.Errorf("the server is alive: %v, after:\n%s", rig.Alive(server()), out)
+	}
+}

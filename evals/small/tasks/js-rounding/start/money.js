@@ -1,0 +1,4 @@
+/** @param {number} amount */
+export function round(amount) {
+  return Math.round(amount);
+}

@@ -1,0 +1,4 @@
+def median(values):
+    """Return the middle value."""
+    values.sort()
+    return values[len(values) // 2]

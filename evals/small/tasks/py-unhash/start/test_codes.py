@@ -1,0 +1,8 @@
+import unittest
+
+import codes
+
+
+class BasicsTest(unittest.TestCase):
+    def test_basics(self):
+        self.assertEqual(codes.checksum("ab"), 195)
