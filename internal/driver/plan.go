@@ -148,7 +148,7 @@ func recallFromCopy(ctx context.Context, store memory.Store, thread engine.State
 	if store.Home, err = os.MkdirTemp("", "ralphflow-memory-"); err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(store.Home)
+	defer func() { err = errors.Join(err, os.RemoveAll(store.Home)) }()
 	if err := os.CopyFS(store.Home, os.DirFS(home)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
