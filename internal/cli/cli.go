@@ -94,7 +94,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.startCommand(), a.statusCommand(), a.continueCommand(), a.cancelCommand(),
 		a.steerCommand(), a.resetCommand(), a.rewindCommand(),
 		a.listCommand(), a.graphCommand(), a.logsCommand(), a.diffCommand(), a.verifyCommand(), a.testCommand(), a.replayCommand(), a.statsCommand(), a.agentsCommand(),
-		a.uiCommand(), a.memoryCommand(), a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.doctorCommand(), a.initCommand(), a.demoCommand(), a.evalCommand(), a.detachedCommand(),
+		a.uiCommand(), a.memoryCommand(), a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.doctorCommand(), a.initCommand(), a.addCommand(), a.demoCommand(), a.evalCommand(), a.detachedCommand(),
 	)
 	return root
 }

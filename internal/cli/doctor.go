@@ -12,12 +12,14 @@ import (
 	"github.com/ralphflow/ralphflow/internal/config"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/lint"
 	"github.com/ralphflow/ralphflow/internal/proc"
 	"github.com/ralphflow/ralphflow/internal/words"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var online bool
+	var online, asJSON bool
 	var file string
 	cmd := &cobra.Command{
 		Use:   "doctor [WORKFLOW...]",
@@ -29,51 +31,25 @@ With --online, also call each model that the config names, which costs a few tok
 Exits 1 if one does not work.`,
 		ValidArgsFunction: a.completeFirst(workflowNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if file != "" {
-				return a.doctorFile(cmd.Context(), file, online)
-			}
-			return a.doctor(cmd.Context(), args, online)
+			return a.checkUp(asJSON, func(c *checkup) error {
+				if file != "" {
+					return a.doctorFile(cmd.Context(), c, file, online)
+				}
+				return a.doctor(cmd.Context(), c, args, online)
+			})
 		},
 	}
 	cmd.Flags().StringVar(&file, "config", "", "check only this `FILE`, as serve --config reads it")
 	cmd.Flags().BoolVar(&online, "online", false, "try each model: its provider, the key, its name and a tool call")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
 	return cmd
 }
 
-// checkup is what doctor has found so far.
-type checkup struct {
-	screen   *console.Screen
-	mistakes bool
-	warnings []error
-}
-
-func (c *checkup) ok(format string, args ...any) {
-	c.screen.Line(console.Green, "✓ "+format, args...)
-}
-
-func (c *checkup) fail(subject string, err error) {
-	c.mistakes = true
-	c.screen.Line(console.Red, "✗ %s", subject)
-	c.screen.Line(console.Plain, "%s", err)
-}
-
-// warn says each problem once, however many workflows share it.
-func (c *checkup) warn() {
-	said := map[string]bool{}
-	for _, problem := range c.warnings {
-		if text := problem.Error(); !said[text] {
-			said[text] = true
-			c.screen.Line(console.Yellow, "! %s", strings.ReplaceAll(text, "\n", "\n  "))
-		}
-	}
-}
-
-func (a *app) doctor(ctx context.Context, names []string, online bool) error {
+func (a *app) doctor(ctx context.Context, c *checkup, names []string, online bool) error {
 	project, err := a.project(ctx)
 	if err != nil {
 		return err
 	}
-	c := &checkup{screen: a.out}
 	if _, err := exec.LookPath("sh"); err != nil {
 		c.fail("sh is needed to run commands. On Windows, use ralphflow inside WSL2", err)
 	}
@@ -95,12 +71,18 @@ func (a *app) doctor(ctx context.Context, names []string, online bool) error {
 		}
 		c.agents(project)
 	}
+	loaded := map[string]*workflow.Workflow{}
 	for _, name := range names {
-		_, definition, err := loadWorkflow(project, name)
+		short, definition, err := loadWorkflow(project, name)
 		if err != nil {
 			c.fail("workflow "+name, err)
 			continue
 		}
+		// Two files may have one name, and each has to be looked at.
+		if loaded[short] != nil {
+			short = name
+		}
+		loaded[short] = definition
 		var problems []error
 		if setupErr == nil {
 			_, problems = setup.Settings(definition, driver.Choices{})
@@ -108,9 +90,13 @@ func (a *app) doctor(ctx context.Context, names []string, online bool) error {
 		if summary := fmt.Sprintf("workflow %s: %s", name, words.Count(len(definition.Steps), "step")); len(problems) == 0 {
 			c.ok("%s", summary)
 		} else {
+			c.record(levelWarning, "%s, valid, but it cannot start here yet", summary)
 			c.screen.Line(console.Yellow, "! %s, valid, but it cannot start here yet", summary)
 		}
 		c.warnings = append(c.warnings, slices.Concat(problems, driver.UnknownAgents(definition))...)
+	}
+	for _, warning := range lint.Check(loaded) {
+		c.warnings = append(c.warnings, warning)
 	}
 	c.warn()
 	modelsWork := !online || setupErr != nil || c.online(ctx, setup, a.Env.Get)

@@ -122,7 +122,8 @@ func (c sharedCommands) List(ctx context.Context, out io.Writer) (map[string]any
 }
 
 func (c sharedCommands) Doctor(ctx context.Context, out io.Writer, workflows []string) error {
-	err := c.printingTo(out).doctor(ctx, workflows, false)
+	printer := c.printingTo(out)
+	err := printer.doctor(ctx, &checkup{screen: printer.out}, workflows, false)
 	if _, said := errors.AsType[exitCode](err); said {
 		return errors.New("put right what is marked ✗")
 	}

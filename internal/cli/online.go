@@ -19,12 +19,12 @@ var verdicts = [probe.All]struct{ works, fails string }{
 	probe.ToolCall: {"a tool call round-trips", "a tool call does not round-trip"},
 }
 
-func (a *app) doctorFile(ctx context.Context, file string, online bool) error {
+func (a *app) doctorFile(ctx context.Context, c *checkup, file string, online bool) error {
 	setup, err := serve.Source{File: file, Getenv: a.Env.Get}.Load()
 	if err != nil {
 		return driver.Usagef("%w", err)
 	}
-	c := &checkup{screen: a.out, warnings: setup.Warnings}
+	c.warnings = setup.Warnings
 	c.ok("configuration: %s", file)
 	c.warn()
 	if online && !c.online(ctx, driver.Setup{Config: setup.Config, Bridge: setup.Bridge}, a.Env.Get) {
@@ -45,6 +45,7 @@ func (c *checkup) online(ctx context.Context, setup driver.Setup, getenv func(st
 	allWork, seen := true, map[string]bool{}
 	for _, name := range names {
 		if !setup.HasProvider(name) {
+			c.record(levelWarning, "%s is not tried", name)
 			c.screen.Line(console.Dim, "%s is not tried, since only a run starts the program that has it", name)
 			continue
 		}
@@ -59,26 +60,30 @@ func (c *checkup) online(ctx context.Context, setup driver.Setup, getenv func(st
 		seen[id] = true
 		if err != nil {
 			allWork = false
+			c.record(levelError, "%s", err)
 			c.screen.Line(console.Red, "✗ %s", err)
 			continue
 		}
 		c.screen.Line(console.Bold, "%s", id)
 		result := probe.Try(ctx, setup.Routing(getenv), model)
-		c.layers(result)
+		c.layers(id, result)
 		allWork = allWork && result.Failed == probe.All
 	}
 	return allWork
 }
 
-func (c *checkup) layers(result probe.Result) {
+func (c *checkup) layers(model string, result probe.Result) {
 	for layer := range result.Failed {
 		if layer == probe.Model && result.Unlisted {
+			c.record(levelWarning, "%s: the provider does not list the model", model)
 			c.screen.Line(console.Yellow, "  ! the provider does not list the model, though it did not refuse the name")
 		} else {
+			c.record(levelOK, "%s: %s", model, verdicts[layer].works)
 			c.screen.Line(console.Green, "  ✓ %s", verdicts[layer].works)
 		}
 	}
 	if result.Failed != probe.All {
+		c.record(levelError, "%s: %s: %s\n%s", model, verdicts[result.Failed].fails, result.Err, result.Next)
 		c.screen.Line(console.Red, "  ✗ %s", verdicts[result.Failed].fails)
 		c.screen.Line(console.Plain, "    %s\n    %s", result.Err, strings.ReplaceAll(result.Next, "\n", "\n    "))
 	}
