@@ -11,11 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ralphflow/ralphflow/internal/cases"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/install"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 var (
@@ -110,7 +112,15 @@ func (a *app) initFrom(ctx context.Context, name string) error {
 		text = append([]byte(schemaLine), text...)
 	}
 	folder := filepath.Join(project.Root, checkpoint.Folder)
-	if err := errors.Join(a.create(filepath.Join(folder, "workflows", source.Name+".yaml"), text), a.writeSchema(folder)); err != nil {
+	copied := workflow.Source{Name: source.Name, File: filepath.Join(folder, "workflows", source.Name+".yaml")}
+	_, kept := os.Lstat(copied.File)
+	_, keptAsYML := os.Lstat(strings.TrimSuffix(copied.File, ".yaml") + ".yml")
+	err = errors.Join(a.create(copied.File, text), a.writeSchema(folder))
+	// The cases would not fit another workflow of that name.
+	if itsCases, none := cases.Beside(source).Read(); err == nil && none == nil && kept != nil && keptAsYML != nil {
+		err = a.create(cases.Beside(copied).File, itsCases)
+	}
+	if err != nil {
 		return err
 	}
 	a.out.Line(console.Plain, "Edit it, then check it: ralphflow doctor %s", source.Name)
