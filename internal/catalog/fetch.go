@@ -64,7 +64,7 @@ func (p Project) Fetch(ctx context.Context, from Address) (*Offer, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 	c, err := p.clone(ctx, from, filepath.Join(scratch, "git"))
 	if err != nil {
 		return nil, err

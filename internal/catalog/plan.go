@@ -70,7 +70,7 @@ func (p Project) Plan(offer *Offer) (*Plan, error) {
 	if refusals != nil {
 		return nil, fmt.Errorf("%w\nNothing was changed. To take the source's version, move yours away and try again", refusals)
 	}
-	plan.pins = append(pins, next)
+	plan.pins = slices.Concat(pins, []Pin{next})
 	slices.SortFunc(plan.pins, func(a, b Pin) int { return strings.Compare(a.String(), b.String()) })
 	return plan, nil
 }

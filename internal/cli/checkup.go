@@ -50,9 +50,8 @@ func (a *app) checkUp(asJSON bool, examine func(*checkup) error) error {
 	return err
 }
 
-func (c *checkup) record(level, format string, args ...any) *finding {
+func (c *checkup) record(level, format string, args ...any) {
 	c.findings = append(c.findings, finding{Level: level, Message: fmt.Sprintf(format, args...)})
-	return &c.findings[len(c.findings)-1]
 }
 
 func (c *checkup) ok(format string, args ...any) {
@@ -62,7 +61,8 @@ func (c *checkup) ok(format string, args ...any) {
 
 func (c *checkup) fail(subject string, err error) {
 	c.mistakes = true
-	c.record(levelError, "%s: %s", subject, err).Diagnostics, _ = errors.AsType[workflow.Diagnostics](err)
+	c.record(levelError, "%s: %s", subject, err)
+	c.findings[len(c.findings)-1].Diagnostics, _ = errors.AsType[workflow.Diagnostics](err)
 	c.screen.Line(console.Red, "✗ %s", subject)
 	c.screen.Line(console.Plain, "%s", err)
 }
@@ -73,7 +73,8 @@ func (c *checkup) warn() {
 	for _, problem := range c.warnings {
 		if text := problem.Error(); !said[text] {
 			said[text] = true
-			c.record(levelWarning, "%s", text).Warning, _ = errors.AsType[lint.Warning](problem)
+			c.record(levelWarning, "%s", text)
+			c.findings[len(c.findings)-1].Warning, _ = errors.AsType[lint.Warning](problem)
 			c.screen.Line(console.Yellow, "! %s", strings.ReplaceAll(text, "\n", "\n  "))
 		}
 	}

@@ -44,9 +44,9 @@ func (s Store) Recall(ctx context.Context, need Need) (Found, error) {
 	found := Found{Warning: warning}
 	err := s.use(ctx, func(x *index) error {
 		r, most := ranking{index: x}, candidates+len(need.Known)
-		for _, text := range append(slices.Clip(texts), need.Step) {
+		for i, text := range append(slices.Clip(texts), need.Step) {
 			wanted := telling(clip.Head(text, maxQuery))
-			r.offerIf(ByText, func(note Note) bool { return bearsOn(telling(note.Text), wanted) })(x.withTerms(wanted, most))
+			r.offerIf(ByText, func(note Note) bool { return bearsOn(telling(note.Text), wanted, i == len(texts)) })(x.withTerms(wanted, most))
 		}
 		for _, vector := range vectors {
 			r.offer(ByMeaning)(x.near(vector, most, recallCloseness))
@@ -109,7 +109,8 @@ func telling(text string) []string {
 }
 
 // bearsOn measures overlap as the cosine of two sets, which neither a long task nor a long note wins by chance.
-func bearsOn(note, wanted []string) bool {
+// A general text, such as a step's, shares a few terms with many notes, and needs the larger overlap.
+func bearsOn(note, wanted []string, general bool) bool {
 	shared := 0
 	for _, term := range note {
 		if slices.Contains(wanted, term) {
@@ -117,5 +118,5 @@ func bearsOn(note, wanted []string) bool {
 		}
 	}
 	overlap := float64(shared) / math.Sqrt(float64(len(note)*len(wanted)))
-	return overlap >= leastLoneOverlap || shared > 1 && overlap >= leastOverlap
+	return overlap >= leastLoneOverlap || !general && shared > 1 && overlap >= leastOverlap
 }

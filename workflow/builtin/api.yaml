@@ -28,7 +28,7 @@ steps:
       Add the endpoint with its types, its access check and the validation of
       each input. Leave the logic to the next step, and the tests as they are.
     output: an endpoint that refuses what the contract forbids
-    protect: &contract [.ralph-flow/artifacts/*/api.md]
+    protect: [.ralph-flow/artifacts/*/api.md]
     protect_tests: true
     verify:
       - use: test
@@ -44,7 +44,7 @@ steps:
       Implement what the endpoint does for a valid request, and for each way in
       which that can fail. Leave the tests as they are.
     output: an endpoint that keeps the contract
-    protect: *contract
+    protect: [.ralph-flow/artifacts/*/api.md]
     protect_tests: true
     verify:
       - use: test
@@ -61,7 +61,7 @@ steps:
       for each branch of the logic. Take the expected values from the contract.
       Where a test finds a fault, fix the code.
     output: unit tests that pass
-    protect: *contract
+    protect: [.ralph-flow/artifacts/*/api.md]
     verify:
       - test -s "$RALPHFLOW_CHANGED"
       - use: test
@@ -78,7 +78,7 @@ steps:
       routing: the contract's example and each of its errors. The project's test
       command must run them. Where a test finds a fault, fix the code.
     output: integration tests that pass
-    protect: *contract
+    protect: [.ralph-flow/artifacts/*/api.md]
     verify:
       - test -s "$RALPHFLOW_CHANGED"
       - use: test

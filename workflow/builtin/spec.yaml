@@ -30,7 +30,7 @@ steps:
       numbers of its requirements. It adds behaviour that a new test can show is
       missing until that part is built. Change no code.
     outputs: {parts: list}
-    protect: &approved [.ralph-flow/artifacts/*/spec.md]
+    protect: [.ralph-flow/artifacts/*/spec.md]
     protect_tests: true
     check: |
       There is at least one part, and each requirement of spec.md is in exactly
@@ -43,7 +43,7 @@ steps:
     inputs:
       specification: "{{artifacts_dir}}/spec.md"
       scope: "Only this part is to be tested, built and judged now: {{item}}"
-    protect: *approved
+    protect: [.ralph-flow/artifacts/*/spec.md]
     max_fail_count: 1 # Its steps have had their tries.
 
   - id: verify
@@ -56,7 +56,7 @@ steps:
       {{artifacts_dir}}/verification.md: for each requirement, where it is met
       and which test shows it.
     output: "{{artifacts_dir}}/verification.md"
-    protect: *approved
+    protect: [.ralph-flow/artifacts/*/spec.md]
     protect_tests: true
     verify:
       - test -s "$RALPHFLOW_ARTIFACTS/verification.md"

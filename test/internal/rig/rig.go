@@ -3,10 +3,12 @@ package rig
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -28,6 +30,8 @@ var (
 
 // Main builds the binary and runs the tests.
 func Main(m *testing.M, otherCommands ...string) {
+	// These tests spend much of their time waiting. A flag that is given is parsed later, and wins.
+	_ = flag.Set("test.parallel", fmt.Sprint(2*runtime.GOMAXPROCS(0)))
 	dir, err := os.MkdirTemp("", "ralphflow-bin-")
 	if err == nil {
 		err = install(dir, otherCommands)
