@@ -2,7 +2,6 @@ package agent
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/llm"
@@ -36,13 +35,10 @@ const (
 
 // Lines returns what one entry of a transcript has to say.
 func Lines(data []byte) ([]Line, error) {
-	var e entry
-	if err := json.Unmarshal(data, &e); err != nil {
-		return nil, err
-	}
+	e, err := parseEntry(data)
 	switch {
-	case e.V != transcriptVersion:
-		return nil, fmt.Errorf("written in format %d, and this ralphflow reads format %d", e.V, transcriptVersion)
+	case err != nil:
+		return nil, err
 	case e.Prompt != nil:
 		text := strings.Join(append([]string{e.Prompt.Text}, e.Prompt.Evidence...), "\n\n")
 		return []Line{{Kind: LinePrompt, Text: text, Key: e.Prompt.Key}}, nil

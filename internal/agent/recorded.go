@@ -1,14 +1,9 @@
 package agent
 
 import (
-	"bufio"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 
+	"github.com/ralphflow/ralphflow/internal/transcript"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -34,31 +29,18 @@ type RecordedResult struct {
 
 // Read takes in the whole lines that are new. A transcript that does not exist has none.
 func (r *Recorded) Read() error {
-	file, err := os.Open(r.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer file.Close()
-	if _, err := file.Seek(r.read, io.SeekStart); err != nil {
-		return err
-	}
-	for lines := bufio.NewReader(file); ; {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return nil
+	for line, err := range transcript.Lines(r.Path, r.read) {
+		if err != nil {
+			return err
 		}
-		var e entry
-		if err = errors.Join(err, json.Unmarshal(line, &e)); err == nil && e.V != transcriptVersion {
-			err = fmt.Errorf("written in format %d, and this ralphflow reads format %d", e.V, transcriptVersion)
-		}
+		e, err := parseEntry(line)
 		if err != nil {
 			return fmt.Errorf("read transcript %s: %w", r.Path, err)
 		}
 		r.take(e)
 		r.read += int64(len(line))
 	}
+	return nil
 }
 
 func (r *Recorded) take(e entry) {

@@ -1,15 +1,10 @@
 package runner
 
 import (
-	"bufio"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/transcript"
 )
 
 const journalVersion = 1
@@ -27,6 +22,13 @@ type entry struct {
 	Error  string `json:"error,omitempty"`
 	// Reply ends the exchange of the latest prompt.
 	Reply *ending `json:"reply,omitempty"`
+}
+
+func parseEntry(line []byte) (e entry, err error) {
+	if err := json.Unmarshal(line, &e); err != nil {
+		return e, err
+	}
+	return e, transcript.CheckVersion(e.V, journalVersion)
 }
 
 // session is the program's own record of the conversation. Without an ID there is none.
@@ -50,7 +52,7 @@ type ending struct {
 
 // journal is a transcript on disk and what follows from it.
 type journal struct {
-	file *os.File
+	file *transcript.Writer
 
 	session session
 	meter   meter
@@ -64,46 +66,17 @@ type journal struct {
 	lastReply       string
 }
 
-func openJournal(path string) (*journal, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, fmt.Errorf("open transcript: %w", err)
-	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return nil, fmt.Errorf("open transcript: %w", err)
-	}
-	j := &journal{file: file, heard: map[string]bool{}, ended: map[string]agent.Reply{}}
-	if err := j.load(); err != nil {
-		return nil, errors.Join(fmt.Errorf("read transcript %s: %w", path, err), file.Close())
-	}
-	return j, nil
+func openJournal(path string) (j *journal, err error) {
+	j = &journal{heard: map[string]bool{}, ended: map[string]agent.Reply{}}
+	j.file, err = transcript.Open(path, func(line []byte) error {
+		e, err := parseEntry(line)
+		j.apply(e)
+		return err
+	})
+	return j, err
 }
 
 func (j *journal) Close() error { return j.file.Close() }
-
-// load folds the file, and cuts off a torn last line.
-func (j *journal) load() error {
-	lines := bufio.NewReader(j.file)
-	var whole int64
-	for n := 1; ; n++ {
-		line, err := lines.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if _, end := lines.Peek(1); err != nil || errors.Is(end, io.EOF) && !json.Valid(line) {
-			return j.file.Truncate(whole)
-		}
-		var e entry
-		if err := json.Unmarshal(line, &e); err != nil {
-			return fmt.Errorf("line %d: %w", n, err)
-		}
-		if e.V != journalVersion {
-			return fmt.Errorf("written in format %d, and this ralphflow reads format %d", e.V, journalVersion)
-		}
-		j.apply(e)
-		whole += int64(len(line))
-	}
-}
 
 func (j *journal) apply(e entry) {
 	switch {
@@ -131,14 +104,8 @@ func (j *journal) apply(e entry) {
 // write appends an entry. What a resumed run relies on is synced.
 func (j *journal) write(e entry) error {
 	e.V = journalVersion
-	encoder := json.NewEncoder(j.file)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(e)
-	if err == nil && (e.Session != nil || e.Reply != nil) {
-		err = j.file.Sync()
-	}
-	if err != nil {
-		return fmt.Errorf("write transcript: %w", err)
+	if _, err := j.file.Append(e, e.Session != nil || e.Reply != nil); err != nil {
+		return err
 	}
 	j.apply(e)
 	return nil

@@ -1,16 +1,11 @@
 package runner
 
 import (
-	"bufio"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/transcript"
 )
 
 // TranscriptReader goes through any runner's transcript, which may still be growing. It never writes.
@@ -27,27 +22,12 @@ type TranscriptReader struct {
 // Read returns the lines that have not been read yet. It asks place about the key of their
 // exchange: it skips them if that is negative, and leaves them for later if it is positive.
 func (r *TranscriptReader) Read(place func(key string) int) (read []agent.Line, err error) {
-	file, err := os.Open(r.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if _, err := file.Seek(r.offset, io.SeekStart); err != nil {
-		return nil, err
-	}
-	for entries := bufio.NewReader(file); ; {
-		data, err := entries.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return read, nil
-		} else if err != nil {
+	for data, err := range transcript.Lines(r.Path, r.offset) {
+		if err != nil {
 			return read, err
 		}
 		lines, err := r.decode(data)
-		if _, end := entries.Peek(1); err != nil && end != nil && !json.Valid(data) {
-			return read, nil // Torn by a crash.
-		} else if err != nil {
+		if err != nil {
 			return read, fmt.Errorf("read transcript %s: %w", r.Path, err)
 		}
 		if len(lines) > 0 && lines[0].Kind == agent.LinePrompt {
@@ -60,19 +40,17 @@ func (r *TranscriptReader) Read(place func(key string) int) (read []agent.Line, 
 			read = append(read, lines...)
 		}
 	}
+	return read, nil
 }
 
 func (r *TranscriptReader) decode(data []byte) (lines []agent.Line, err error) {
 	if r.Builtin {
 		return agent.Lines(data)
 	}
-	var e entry
-	if err := json.Unmarshal(data, &e); err != nil {
-		return nil, err
-	}
+	e, err := parseEntry(data)
 	switch {
-	case e.V != journalVersion:
-		return nil, fmt.Errorf("written in format %d, and this ralphflow reads format %d", e.V, journalVersion)
+	case err != nil:
+		return nil, err
 	case e.Prompt != nil:
 		lines = []agent.Line{{Kind: agent.LinePrompt, Text: e.Prompt.Text, Key: e.Prompt.Key}}
 	case e.Said != "":
