@@ -13,6 +13,7 @@ import (
 	"github.com/ralphflow/ralphflow/llm"
 )
 
+// defaultMaxTurns caps the model's replies to one prompt.
 const defaultMaxTurns = 200
 
 // Agent works on a project by asking a model and running the tools it calls.
@@ -38,8 +39,6 @@ type Agent struct {
 	Files func(context.Context) ([]string, error)
 	// Redact, if set, rewrites every tool result before it is stored or sent.
 	Redact func(string) string
-	// MaxTurns caps the model's replies to one prompt; 0 means 200.
-	MaxTurns int
 	// OutageWait is how long one outage is waited out.
 	OutageWait time.Duration
 	// Answered says that the model has replied before. Without any sign of
@@ -56,6 +55,8 @@ type Agent struct {
 
 	// heard is whether the provider has given this Agent a sign of life.
 	heard bool
+	// maxTurns lets a test lower defaultMaxTurns.
+	maxTurns int
 }
 
 // ActivityKind sorts what an agent spends its time on.
@@ -110,7 +111,7 @@ type Reply struct {
 // exchange if it is Finished and has turns left.
 func (a *Agent) Ask(ctx context.Context, c *Conversation, p Prompt) (Reply, error) {
 	for {
-		turnsLeft := c.current.turns < cmp.Or(a.MaxTurns, defaultMaxTurns)
+		turnsLeft := c.current.turns < cmp.Or(a.maxTurns, defaultMaxTurns)
 		if c.ended[p.Key].Stop == Finished && c.current.key == p.Key && turnsLeft {
 			if err := a.hearNotes(c); err != nil {
 				return Reply{}, err

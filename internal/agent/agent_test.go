@@ -44,11 +44,11 @@ func TestCallsRunWhateverTheStopReason(t *testing.T) {
 
 func TestTurnLimitIsPerPromptAndFinal(t *testing.T) {
 	f := setup(t, calls(shell("printf x >>log")), calls(shell("printf y >>log")), calls(shell("true")), says("done"))
-	f.MaxTurns = 2
+	f.maxTurns = 2
 	equal(t, f.ask("a"), Reply{Stop: TurnLimit})
 	equal(t, f.read("log"), "xy")
 	equal(t, f.ask("b").Stop, Finished)
-	f.MaxTurns = 10
+	f.maxTurns = 10
 	f.reopen()
 	equal(t, f.ask("a"), Reply{Stop: TurnLimit})
 }

@@ -14,16 +14,13 @@ type Note struct {
 	Text string `json:"text"`
 }
 
-// Heard reports whether the note with this key is in the conversation.
-func (c *Conversation) Heard(key string) bool { return c.notes[key] }
-
 // hearNotes records the notes that are new to c. No call may be open.
 func (a *Agent) hearNotes(c *Conversation) error {
 	if a.Notes == nil {
 		return nil
 	}
 	for _, note := range a.Notes() {
-		if c.Heard(note.Key) {
+		if c.notes[note.Key] {
 			continue
 		}
 		note.Text = a.redact(note.Text)

@@ -26,12 +26,12 @@ func (f *fixture) lastSent() string { return f.sent()[len(f.sent())-1].Text() }
 func TestNoteFollowsTheResultsAndIsHeardOnce(t *testing.T) {
 	f := setup(t, calls(shell("echo a"), shell("echo b")), says("one"), says("two"))
 	f.noteAfter(1, "use the other file")
-	equal(t, f.conversation.Heard("note"), false)
+	equal(t, f.conversation.notes["note"], false)
 	equal(t, f.ask("a").Text, "one")
 	equal(t, f.lastSent(), "use the other file")
 
 	f.reopen()
-	equal(t, f.conversation.Heard("note"), true)
+	equal(t, f.conversation.notes["note"], true)
 	f.ask("b")
 	equal(t, strings.Count(asJSON(f.sent()), "use the other file"), 1)
 }
@@ -57,17 +57,17 @@ func TestNoteLeavesAnEarlierExchangeEnded(t *testing.T) {
 
 func TestNoteWaitsWhenNoTurnIsLeftToAnswerIt(t *testing.T) {
 	f := setup(t, says("done"))
-	f.MaxTurns = 1
+	f.maxTurns = 1
 	f.noteAfter(1, "one more thing")
 	equal(t, f.ask("a"), Reply{Text: "done", Stop: Finished})
-	equal(t, f.conversation.Heard("note"), false)
+	equal(t, f.conversation.notes["note"], false)
 }
 
 func TestBlankNoteCostsNoRequest(t *testing.T) {
 	f := setup(t, says("done"))
 	f.noteAfter(1, " \n")
 	equal(t, f.ask("a").Text, "done")
-	equal(t, f.conversation.Heard("note"), true)
+	equal(t, f.conversation.notes["note"], true)
 }
 
 func TestNoteDuringAnOutageJoinsTheNextTry(t *testing.T) {

@@ -1,29 +1,21 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
-const (
-	// The Client has made its own quick retries, so these pauses start long.
-	firstPause   = 2 * time.Second
-	longestPause = time.Minute
-
-	activityBytes = 200
-)
+const activityBytes = 200
 
 // request gets one reply, waiting out an outage or a quota for up to OutageWait.
 func (a *Agent) request(ctx context.Context, c *Conversation) (*llm.Response, error) {
-	pauses := backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 2, RandomizationFactor: 0.2}
-	var giveUp time.Time
+	outage := NewOutage(a.OutageWait, func(text string) { a.report(Waiting, text) })
+	var began time.Time
 	for {
 		req, err := a.compose(c)
 		if err != nil {
@@ -38,36 +30,19 @@ func (a *Agent) request(ctx context.Context, c *Conversation) (*llm.Response, er
 			return nil, ctx.Err()
 		}
 		failure, ok := errors.AsType[*llm.Error](err)
-		if !ok || !passesWithTime(failure) {
+		if !ok || !PassesWithTime(failure) {
 			return nil, err
 		}
 		a.heard = a.heard || failure.Kind == llm.RateLimited || failure.Kind == llm.Quota
-		if !a.heard && !a.Answered || a.OutageWait <= 0 {
+		if !a.heard && !a.Answered {
 			return nil, err
 		}
-
-		if giveUp.IsZero() {
-			giveUp = time.Now().Add(a.OutageWait)
-		}
-		left := time.Until(giveUp)
-		if left <= 0 {
-			return nil, fmt.Errorf("still failing after %s: %w", a.OutageWait, err)
-		}
-		if failure.RetryAfter > left {
-			return nil, fmt.Errorf("asked to wait %s: %w", failure.RetryAfter.Round(time.Second), err)
-		}
-		pause := min(max(pauses.NextBackOff(), failure.RetryAfter), left)
-		a.report(Waiting, fmt.Sprintf("%s; trying again in %s", clip.Line(err.Error(), activityBytes-40), pause.Round(time.Second)))
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		now := time.Now()
+		began = cmp.Or(began, now)
+		if _, err := outage.Pause(ctx, err, failure.RetryAfter, now.Sub(began)); err != nil {
+			return nil, err
 		}
 	}
-}
-
-func passesWithTime(failure *llm.Error) bool {
-	return failure.Retryable() || failure.Kind == llm.Quota && failure.RetryAfter > 0
 }
 
 // compose builds a request anew for each try, since a note may come during a wait.

@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"crypto/rand"
-	"crypto/subtle"
 	"errors"
 	"fmt"
 	"net"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ralphflow/ralphflow/bridge"
+	"github.com/ralphflow/ralphflow/internal/httpguard"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
@@ -66,7 +66,7 @@ func (b *privateBridge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	b.serving.RLock()
 	defer b.serving.RUnlock()
 	_, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if b.closed || !b.isToken(bearer) && !b.isToken(r.Header.Get("X-Api-Key")) {
+	if b.closed || !httpguard.SameSecret(bearer, b.token) && !httpguard.SameSecret(r.Header.Get("X-Api-Key"), b.token) {
 		bridge.WriteError(w, r, http.StatusUnauthorized, "this bridge is private to a ralphflow run")
 		return
 	}
@@ -78,10 +78,6 @@ func (b *privateBridge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if failure := b.lastFailure.Swap(nil); failure != nil {
 		b.news <- bridgeNews{failure: failure}
 	}
-}
-
-func (b *privateBridge) isToken(offered string) bool {
-	return subtle.ConstantTimeCompare([]byte(offered), []byte(b.token)) == 1
 }
 
 func (b *privateBridge) record(call bridge.Call) {

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
@@ -64,9 +62,9 @@ type conversation struct {
 }
 
 func (c *conversation) Ask(ctx context.Context, prompt agent.Prompt) (agent.Reply, error) {
-	setbacks := setbacks{pauses: backoff.ExponentialBackOff{
-		InitialInterval: 2 * time.Second, MaxInterval: time.Minute, Multiplier: 2, RandomizationFactor: 0.2,
-	}}
+	setbacks := setbacks{outage: agent.NewOutage(c.task.OutageWait, func(text string) {
+		c.task.OnActivity(agent.Activity{Kind: agent.Waiting, Text: text})
+	})}
 	for {
 		// A new note reopens the latest exchange, and no other.
 		reply, ended := c.ended[prompt.Key]
@@ -90,7 +88,7 @@ func (c *conversation) Ask(ctx context.Context, prompt agent.Prompt) (agent.Repl
 type setbacks struct {
 	crashes int
 	waited  time.Duration
-	pauses  backoff.ExponentialBackOff
+	outage  *agent.Outage
 }
 
 // recover returns nil once it is time to try again after a turn that gave no reply.
@@ -98,7 +96,7 @@ func (c *conversation) recover(ctx context.Context, t *turn, s *setbacks) error 
 	failure := t.failure
 	failure.Message = t.redact(failure.Message)
 	switch {
-	case failure.Retryable() || failure.Kind == llm.Quota && failure.RetryAfter > 0:
+	case agent.PassesWithTime(failure):
 		s.waited += time.Since(t.lastLife)
 		return c.waitOut(ctx, failure, s)
 	case failure.Kind == llm.Auth || failure.Kind == llm.Quota:
@@ -120,24 +118,12 @@ func (c *conversation) recover(ctx context.Context, t *turn, s *setbacks) error 
 func (c *conversation) waitOut(ctx context.Context, failure *llm.Error, s *setbacks) error {
 	// Without any sign of life, a wrong address is likelier than an outage.
 	reached := c.answered || failure.Kind != llm.Unavailable || failure.Provider == c.Name && failure.Status != 0
-	left := c.task.OutageWait - s.waited
-	switch {
-	case !reached || c.task.OutageWait <= 0:
+	if !reached {
 		return failure
-	case left <= 0:
-		return fmt.Errorf("still failing after %s: %w", c.task.OutageWait, failure)
-	case failure.RetryAfter > left:
-		return fmt.Errorf("asked to wait %s: %w", failure.RetryAfter.Round(time.Second), failure)
 	}
-	pause := min(max(s.pauses.NextBackOff(), failure.RetryAfter), left)
+	pause, err := s.outage.Pause(ctx, failure, failure.RetryAfter, s.waited)
 	s.waited += pause
-	c.task.OnActivity(agent.Activity{Kind: agent.Waiting, Text: fmt.Sprintf("%s; trying again in %s", clip.Line(failure.Error(), lineBytes-40), pause.Round(time.Second))})
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return err
 }
 
 const (

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -172,10 +173,5 @@ type toolInput struct {
 }
 
 func (in toolInput) subject() string {
-	for _, text := range []string{in.Command, in.Path, in.FilePath, in.Pattern, in.URL, in.Query} {
-		if text != "" {
-			return text
-		}
-	}
-	return in.Description
+	return cmp.Or(in.Command, in.Path, in.FilePath, in.Pattern, in.URL, in.Query, in.Description)
 }
