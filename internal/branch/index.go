@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // emptyBlobs, in SHA-1 and SHA-256, are what `git add -N` stages.
@@ -134,7 +136,7 @@ func (c checkout) awaitIndex() error {
 	lock := filepath.Join(c.gitDir, "index.lock")
 	for deadline := time.Now().Add(grace); exists(lock); time.Sleep(grace / 100) {
 		if time.Now().After(deadline) {
-			return fmt.Errorf("another git has locked the index. Let it finish or, if none is running, run `%s`", shellLine("rm", lock))
+			return fmt.Errorf("another git has locked the index. Let it finish or, if none is running, run `%s`", proc.CommandLine("rm", lock))
 		}
 	}
 	return nil

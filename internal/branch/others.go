@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // Trailer marks the commits of a run.
@@ -30,7 +32,7 @@ func (r Repo) CheckBranch(ctx context.Context, want string) error {
 	branch, _, err := r.Head(ctx)
 	if err == nil && branch != want {
 		err = fmt.Errorf("this run's pull request comes from the branch %s, which is not checked out. Go back with `%s`",
-			want, shellLine("git", "switch", want))
+			want, proc.CommandLine("git", "switch", want))
 	}
 	return err
 }
@@ -71,5 +73,5 @@ func (r Repo) CheckOtherCommits(ctx context.Context, run, base, origin, passed s
 	slices.Sort(strays)
 	strays = slices.Compact(strays)
 	return fmt.Errorf("commits that the run did not make hold more than the work that passed, in %s. Look at them with `%s`",
-		strings.Join(strays[:min(len(strays), 20)], ", "), shellLine("git", "log", "--stat", since))
+		strings.Join(strays[:min(len(strays), 20)], ", "), proc.CommandLine("git", "log", "--stat", since))
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ralphflow/ralphflow/internal/lazy"
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // remoteTimeout bounds the push, and then gh.
@@ -102,9 +103,9 @@ func (r Repo) unfinished(cause error, at position, remaining ...[]string) error 
 	if at.branch == "" {
 		place = "HEAD"
 	}
-	lines := []string{shellLine("cd", r.Dir)}
+	lines := []string{proc.CommandLine("cd", r.Dir)}
 	for _, words := range remaining {
-		lines = append(lines, shellLine(words...))
+		lines = append(lines, proc.CommandLine(words...))
 	}
 	return fmt.Errorf("%w\nThe commits are safe on %s. To finish, run:\n  %s", cause, place, strings.Join(lines, "\n  "))
 }

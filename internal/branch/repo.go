@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // Repo is a project in a git repository.
@@ -105,7 +107,7 @@ func (c checkout) checkNewBranch(ctx context.Context, name string) error {
 	}
 	id, err := c.resolve(ctx, "refs/heads/"+name)
 	if id != "" {
-		return fmt.Errorf("there is already a branch %s. Rename it with `git branch -m %s NEW-NAME`", name, shellQuote(name))
+		return fmt.Errorf("there is already a branch %s. Rename it with `git branch -m %s NEW-NAME`", name, proc.CommandLine(name))
 	}
 	return err
 }

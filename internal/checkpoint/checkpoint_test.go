@@ -228,3 +228,15 @@ func TestTheCommittableTreeIsTheOneThatACloneHas(t *testing.T) {
 		t.Error("the checkpoint lacks the ignored deliverable")
 	}
 }
+
+func TestTheRecoveryCommandTakesAFolderOfAnyName(t *testing.T) {
+	const name = "a$b `c` \"d\" \\e!\u00a0"
+	f := newFixture(t, "")
+	f.dir = filepath.Join(f.dir, name)
+	f.must(os.Mkdir(f.dir, 0o777))
+	base := f.open(".")
+	f.sh("echo x >a")
+	undone, err := f.store.Restore(f.Context(), base)
+	f.must(err)
+	f.equal(f.sh(f.store.repo.RecoveryCommand(undone, base)+"; cat a"), "x")
+}

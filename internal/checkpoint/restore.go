@@ -166,7 +166,9 @@ func (s *Store) Read(ctx context.Context, tree, file string) []byte {
 func (r *Repo) RecoveryCommand(undone, restored string) string {
 	git := "git"
 	if r.private {
-		git = fmt.Sprintf("git --git-dir=%q", r.gitDir)
+		// Double quotes, because the log will have $HOME in place of the home folder.
+		escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`", "!", `"'!'"`)
+		git = `git --git-dir="` + escape.Replace(r.gitDir) + `"`
 	}
 	return fmt.Sprintf("%s diff-tree -p --binary %.12s %.12s | git apply", git, restored, undone)
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/agent"
@@ -18,7 +17,7 @@ func launchCommand(t *turn) (args, env []string) {
 	if b := t.bridge; b != nil {
 		env = append(env, "OPENAI_BASE_URL="+b.url+"/v1", "OPENAI_API_KEY="+b.token, "ANTHROPIC_BASE_URL="+b.url, "ANTHROPIC_API_KEY="+b.token)
 	}
-	return slices.Clone(t.Command), env
+	return t.Command, env
 }
 
 type commandDecoder struct{}

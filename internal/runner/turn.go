@@ -84,9 +84,6 @@ func (c *conversation) take(ctx context.Context, prompt agent.Prompt) (_ *turn, 
 
 func (t *turn) command(input string) proc.Command {
 	args, env := t.program.launch(t)
-	for i, arg := range args {
-		args[i] = proc.Quote(arg)
-	}
 	phase := map[bool]string{false: "do", true: "check"}[t.task.ReadOnly]
 	env = slices.Concat(inherited, []string{"RALPHFLOW_PHASE=" + phase, "PWD=" + t.task.Dir}, env)
 	for _, name := range t.program.keys {
@@ -97,7 +94,7 @@ func (t *turn) command(input string) proc.Command {
 	if t.bridge != nil {
 		env = append(env, t.bridge.direct(t.Getenv)...)
 	}
-	return proc.Command{Script: "exec " + strings.Join(args, " "), Dir: t.task.Dir, Env: env, Input: input, SplitErrors: true, MaxOutput: maxOutput}
+	return proc.Command{Script: "exec " + proc.CommandLine(args...), Dir: t.task.Dir, Env: env, Input: input, SplitErrors: true, MaxOutput: maxOutput}
 }
 
 // watch runs a command, and takes in all that it and the bridge report, on this goroutine.

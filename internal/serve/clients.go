@@ -10,6 +10,7 @@ import (
 	"text/template"
 
 	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 //go:embed clients/*.tmpl
@@ -54,7 +55,7 @@ func (s *Setup) ClientConfig(client string, at Address) (settings string, notes 
 	if model.ContextWindow == 0 {
 		notes = append(notes, "Give the model a context_window in model_map and print this again, so that the client knows when to compact.")
 	}
-	templates, err := template.New("").Funcs(template.FuncMap{"json": quoteJSON, "shell": quoteShell}).ParseFS(clientTemplates, "clients/*")
+	templates, err := template.New("").Funcs(template.FuncMap{"json": quoteJSON, "shell": proc.Quote}).ParseFS(clientTemplates, "clients/*")
 	if err != nil {
 		return "", nil, err
 	}
@@ -68,5 +69,3 @@ func quoteJSON(text string) (string, error) {
 	quoted, err := json.Marshal(text)
 	return string(quoted), err
 }
-
-func quoteShell(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/lazy"
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // DetectTest returns the shell command that runs the tests of the project at
@@ -56,7 +57,6 @@ var (
 
 	goComment = lazy.Regexp(`//.*`)
 	goUse     = lazy.Regexp(`(?m)^\s*use\s*(?:\(([^)]*)\)|(\S.*))`)
-	shellWord = lazy.Regexp(`^[\w./-]+$`)
 )
 
 // goCommand names each module of a workspace, because ./... stays inside one.
@@ -65,21 +65,14 @@ func (p project) goCommand() string {
 	for _, use := range goUse().FindAllStringSubmatch(goComment().ReplaceAllString(p.read("go.work"), ""), -1) {
 		for line := range strings.Lines(use[1] + use[2]) {
 			if dir := strings.Trim(line, " \t\r\n\"`"); filepath.IsLocal(dir) {
-				patterns = append(patterns, shellQuote("./"+path.Join(dir, "...")))
+				patterns = append(patterns, "./"+path.Join(dir, "..."))
 			}
 		}
 	}
 	if len(patterns) == 0 {
 		return "go test ./..."
 	}
-	return "go test " + strings.Join(patterns, " ")
-}
-
-func shellQuote(word string) string {
-	if shellWord().MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return "go test " + proc.CommandLine(patterns...)
 }
 
 var cargoWorkspace = lazy.Regexp(`(?m)^\s*\[workspace[.\]]`)
