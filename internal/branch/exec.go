@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 const (
@@ -78,11 +79,7 @@ func command(ctx context.Context, dir string, env []string, program string, args
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Path, cmd.Err = lookPath(program, env)
 	cmd.Dir, cmd.WaitDelay = dir, grace
-	// A git hook that calls ralphflow passes on variables that point elsewhere.
-	cmd.Env = append(slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	}), unattended...)
+	cmd.Env = append(proc.GitEnv(env), unattended...)
 	leaveTerminal(cmd)
 	return cmd
 }

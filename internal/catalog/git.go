@@ -9,12 +9,12 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 const (
@@ -130,11 +130,7 @@ func (c *clone) read(ctx context.Context, blobs []blob) (map[string][]byte, erro
 // git keeps the user's settings, which hold credentials and proxies.
 func (c *clone) git(ctx context.Context, input string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=/dev/null", "--literal-pathspecs", "--git-dir", c.gitDir}, args...)...)
-	// A git hook that calls ralphflow passes on variables that point at the project's repository.
-	cmd.Env = slices.DeleteFunc(append([]string{}, c.project.Env...), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH"}, name)
-	})
+	cmd.Env = proc.GitEnv(c.project.Env)
 	var out, complaint boundedBuffer
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.project.Root, strings.NewReader(input), &out, &complaint, time.Second
 	err := cmd.Run()

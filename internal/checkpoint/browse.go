@@ -1,10 +1,7 @@
 package checkpoint
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -20,7 +17,7 @@ func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 // ReadPatch gives read the unified diff of one file, of which it may take as little as it likes.
 func (r *Repo) ReadPatch(ctx context.Context, from, to, path string, read func(io.Reader) error) error {
 	// --text, or a line in .gitattributes could hide the file's changes.
-	return r.stream(ctx, read, "diff-tree", "-r", "--patch", "--text", "--no-renames", "--relative", "--end-of-options", from, to, "--", ":(literal)"+path)
+	return r.reader().stream(ctx, read, "diff-tree", "-r", "--patch", "--text", "--no-renames", "--relative", "--end-of-options", from, to, "--", ":(literal)"+path)
 }
 
 // File is a regular file in a checkpoint.
@@ -45,28 +42,19 @@ func (r *Repo) Files(ctx context.Context, tree, folder string) (files []File, er
 
 // ReadFile gives read the content of a file that Files has listed.
 func (r *Repo) ReadFile(ctx context.Context, file File, read func(io.Reader) error) error {
-	return r.stream(ctx, read, "cat-file", "blob", file.id)
+	return r.reader().stream(ctx, read, "cat-file", "blob", file.id)
 }
 
-func (r *Repo) stream(ctx context.Context, read func(io.Reader) error, args ...string) error {
-	cmd := r.reader().command(ctx, args...)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return err
-	}
-	readErr := read(stdout)
-	if _, err := stdout.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
-		_ = cmd.Process.Kill() // It holds no lock.
-		_ = cmd.Wait()
-		return readErr
-	}
-	if err := cmd.Wait(); err != nil {
-		return fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
-	}
-	return readErr
+// WritePatch writes the whole difference between two checkpoints, in a form
+// that `git apply` takes.
+func (r *Repo) WritePatch(ctx context.Context, w io.Writer, from, to string) error {
+	cmd := r.reader().command(ctx, "diff-tree", "--patch", "--binary", "--find-renames", "--end-of-options", from, to)
+	cmd.Stdout = w
+	return cmd.Run()
+}
+
+// Has reports whether a checkpoint is in this repository.
+func (r *Repo) Has(ctx context.Context, tree string) bool {
+	_, err := r.reader().git(ctx, "cat-file", "-e", "--end-of-options", tree+"^{tree}")
+	return tree != "" && err == nil
 }

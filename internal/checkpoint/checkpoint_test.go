@@ -240,3 +240,12 @@ func TestTheRecoveryCommandTakesAFolderOfAnyName(t *testing.T) {
 	f.must(err)
 	f.equal(f.sh(f.store.repo.RecoveryCommand(undone, base)+"; cat a"), "x")
 }
+
+func TestAHooksVariablesLeadNoCheckpointElsewhere(t *testing.T) {
+	f := newFixture(t, "git init -q hooked; git init -q app; echo x >app/a")
+	plain, hooked := f.env, filepath.Join(f.dir, "hooked/.git")
+	f.env = append(f.env, "GIT_DIR="+hooked, "GIT_COMMON_DIR="+hooked, "GIT_OBJECT_DIRECTORY="+hooked+"/objects", "GIT_QUARANTINE_PATH="+hooked+"/objects")
+	f.open("app")
+	f.env = plain
+	f.equal(f.sh("git -C app show refs/ralphflow/runs/r:a"), "x")
+}

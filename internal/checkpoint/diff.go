@@ -57,7 +57,7 @@ func (s *Store) Changes(ctx context.Context, from, to string) ([]Change, error) 
 		return nil, err
 	}
 	var d Diff
-	err = d.read(bufio.NewReader(strings.NewReader(out)))
+	err = d.read(strings.NewReader(out))
 	return d.Changes, err
 }
 
@@ -68,31 +68,18 @@ func (s *Store) diff(ctx context.Context, from, to string) (*Diff, error) {
 	if d := s.lastDiff; d != nil && d.from == from && d.to == to {
 		return d, nil
 	}
-	// --text, or a line in .gitattributes could hide a file's changes.
-	cmd := s.command(ctx, "diff-tree", "-r", "-z", "--raw", "--patch", "--text", "--no-renames", "--relative", "--end-of-options", from, to)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return nil, err
-	}
 	d := &Diff{from: from, to: to}
-	readErr := d.read(bufio.NewReader(stdout))
-	if d.partial || readErr != nil {
-		_ = cmd.Process.Kill() // It holds no lock.
-	}
-	if err := errors.Join(readErr, cmd.Wait()); err != nil && !d.partial {
-		return nil, fmt.Errorf("git diff-tree: %w: %s", err, bytes.TrimSpace(stderr.Bytes()))
+	// --text, or a line in .gitattributes could hide a file's changes.
+	if err := s.stream(ctx, d.read, "diff-tree", "-r", "-z", "--raw", "--patch", "--text", "--no-renames", "--relative", "--end-of-options", from, to); err != nil {
+		return nil, err
 	}
 	s.lastDiff = d
 	return d, nil
 }
 
 // read takes ":OLDMODE NEWMODE OLDID NEWID STATUS\0PATH\0" records, then "\0" and the patch.
-func (d *Diff) read(r *bufio.Reader) error {
+func (d *Diff) read(out io.Reader) error {
+	r := bufio.NewReader(out)
 	for {
 		header, err := r.ReadString(0)
 		if errors.Is(err, io.EOF) || header == "\x00" {
@@ -186,19 +173,6 @@ func fairShare(sections []string, room int) int {
 	return room
 }
 
-// Diff compares two checkpoints of any run, and needs no run to be open.
-func (r *Repo) Diff(ctx context.Context, from, to string) (*Diff, error) {
-	return r.reader().diff(ctx, from, to)
-}
-
-// WritePatch writes the whole difference between two checkpoints, in a form
-// that `git apply` takes.
-func (r *Repo) WritePatch(ctx context.Context, w io.Writer, from, to string) error {
-	cmd := r.reader().command(ctx, "diff-tree", "--patch", "--binary", "--find-renames", "--end-of-options", from, to)
-	cmd.Stdout = w
-	return cmd.Run()
-}
-
 // Links returns the symlinks of a checkpoint.
 func (s *Store) Links(ctx context.Context, tree string) (links []string, err error) {
 	entries, err := s.list(ctx, "ls-tree", "-r", "-z", "--end-of-options", tree)
@@ -208,10 +182,4 @@ func (s *Store) Links(ctx context.Context, tree string) (links []string, err err
 		}
 	}
 	return links, err
-}
-
-// Has reports whether a checkpoint is in this repository.
-func (r *Repo) Has(ctx context.Context, tree string) bool {
-	_, err := r.reader().git(ctx, "cat-file", "-e", "--end-of-options", tree+"^{tree}")
-	return tree != "" && err == nil
 }

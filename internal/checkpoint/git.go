@@ -3,10 +3,14 @@ package checkpoint
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // settings keep a user's git configuration from hiding a change, running a
@@ -23,11 +27,7 @@ func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	// Git's commands are short, and one that is killed leaves its locks behind.
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), "git", slices.Concat(settings, args)...)
 	cmd.Dir = r.Root
-	// A git hook that calls ralphflow passes on variables that point elsewhere.
-	cmd.Env = append(slices.DeleteFunc(slices.Clone(r.env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	}), "LC_ALL=C", "GIT_NO_REPLACE_OBJECTS=1")
+	cmd.Env = append(proc.GitEnv(r.env), "LC_ALL=C", "GIT_NO_REPLACE_OBJECTS=1")
 	ignoreTerminalSignals(cmd)
 	return cmd
 }
@@ -64,6 +64,30 @@ func (s *Store) feed(ctx context.Context, input string, args ...string) (string,
 func (s *Store) list(ctx context.Context, args ...string) ([]string, error) {
 	out, err := output(s.command(ctx, args...))
 	return records(out), err
+}
+
+// stream gives read a command's output, and ends the command if read leaves some.
+func (s *Store) stream(ctx context.Context, read func(io.Reader) error, args ...string) error {
+	cmd := s.command(ctx, args...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	readErr := read(stdout)
+	if _, err := stdout.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		_ = cmd.Process.Kill() // It holds no lock.
+		_ = cmd.Wait()
+		return readErr
+	}
+	if err := cmd.Wait(); err != nil {
+		return fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return readErr
 }
 
 // updateIndex applies update-index's options to paths.

@@ -29,7 +29,7 @@ func (s *Store) forgetIgnored(ctx context.Context) error {
 	if err != nil || len(ignored) == 0 {
 		return err
 	}
-	users := &Store{repo: s.repo, index: filepath.Join(s.repo.gitDir, "index"), env: s.env}
+	users := &Store{repo: s.repo, index: s.repo.userIndex(), env: s.env}
 	tracked, err := users.listIgnored(ctx)
 	if err != nil {
 		return err

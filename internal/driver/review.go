@@ -19,11 +19,7 @@ import (
 // StepChanges lists what the present step has changed, over all its attempts.
 func (p *Project) StepChanges(ctx context.Context, state engine.State) ([]checkpoint.Change, error) {
 	state = state.Focus()
-	diff, err := p.repo.Diff(ctx, cmp.Or(state.Attempt.Base, state.Tree), state.Tree)
-	if err != nil {
-		return nil, err
-	}
-	return diff.Changes, nil
+	return p.repo.Changes(ctx, cmp.Or(state.Attempt.Base, state.Tree), state.Tree)
 }
 
 // WriteDiff writes what a run has changed up to its last checkpoint, or what one
