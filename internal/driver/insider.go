@@ -9,30 +9,18 @@ import (
 	"slices"
 
 	"github.com/google/renameio/v2/maybe"
+
+	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
 // ErrInsider is the error for a command that a run gives itself.
 var ErrInsider = errors.New("only a person may change that run's course")
 
-// process is told from a later one with its pid by when it started.
-type process struct {
-	PID     int   `json:"pid"`
-	Started int64 `json:"started"`
-}
-
-// signature is how the processes of a run's latest driver can be known.
-type signature struct {
-	process
-	// Marker is in the environment of each command that it starts.
-	Marker string `json:"marker"`
-}
-
 func (p *Project) signatureFile(run string) string { return filepath.Join(p.home(run), "driver.json") }
 
 // sign leaves this process's signature on the run, unless it is there.
 func (r *Run) sign() error {
-	self, _, _ := inspectProcess(os.Getpid())
-	data, err := json.Marshal(signature{self, r.watchdog.Marker()})
+	data, err := json.Marshal(r.watchdog.Signature())
 	path := r.project.signatureFile(r.id)
 	if there, _ := os.ReadFile(path); err != nil || bytes.Equal(there, data) {
 		return err
@@ -50,19 +38,9 @@ func (p *Project) RefuseInsider(run string) error {
 }
 
 func (p *Project) startedBy(run string) bool {
-	var driver signature
+	var driver proc.Signature
 	if data, err := os.ReadFile(p.signatureFile(run)); err != nil || json.Unmarshal(data, &driver) != nil {
 		return false
 	}
-	if slices.Contains(p.env, driver.Marker) {
-		return true
-	}
-	for pid := os.Getppid(); pid > 0; {
-		ancestor, parent, ok := inspectProcess(pid)
-		if ok && (ancestor == driver.process || bytes.Contains(environmentOf(pid), []byte(driver.Marker+"\x00"))) {
-			return true
-		}
-		pid = parent
-	}
-	return false
+	return slices.Contains(p.env, driver.Marker) || driver.IsAncestor()
 }
