@@ -201,3 +201,24 @@ func TestAReviewPlacesEachProblemAndDrawsWhatItCan(t *testing.T) {
 		}
 	}
 }
+
+func TestAReviewWarnsOfWhatDoctorWould(t *testing.T) {
+	s, _ := newShelf(t)
+	const unreachable = "steps: [{id: a, run: x, on_pass: done}, {id: b, run: x}]"
+	write(t, folder+"w.yaml", unreachable)
+	write(t, folder+"child.yaml", unreachable)
+	write(t, folder+"caller.yaml", "vars: {given: x}\nsteps: [{id: c, workflow: w}]")
+	for text, want := range map[string][]string{
+		valid:                               nil,
+		unreachable:                         {"workflow w, step b: it is unreachable"},
+		"steps: [{id: a, workflow: child}]": {"workflow child, step b: it is unreachable"},
+		"steps: [{id: a, do: '{{vars.given}} {{vars.other}}'}]": {"workflow w, step a: it passes unverified", "workflow w, step a: {{vars.other}} is unknown"},
+	} {
+		review, err := s.Review("w", text)
+		must(t, err)
+		got := slices.DeleteFunc(review.Warnings, func(warning string) bool { return strings.HasPrefix(warning, "no model is configured") })
+		if !slices.EqualFunc(got, want, strings.HasPrefix) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}

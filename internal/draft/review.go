@@ -9,6 +9,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/graph"
+	"github.com/ralphflow/ralphflow/internal/lint"
 	"github.com/ralphflow/ralphflow/internal/yamledit"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -46,7 +47,7 @@ func (s *Shelf) Review(name, text string) (Review, error) {
 		r.Problems = append(r.Problems, place(mistake, r.Outline))
 	}
 	if w != nil {
-		r.Warnings = append(r.Warnings, s.warnings(w)...)
+		r.Warnings = append(r.Warnings, slices.Concat(s.obstacles(w), s.lint(name, w))...)
 	} else if r.Outline != nil {
 		w = sketch(r.Outline)
 	}
@@ -85,7 +86,8 @@ func (s *Shelf) load(name, text string) (*workflow.Workflow, workflow.Diagnostic
 	return nil, mistakes, nil
 }
 
-func (s *Shelf) warnings(w *workflow.Workflow) (warnings []string) {
+// obstacles are what this project lacks for a workflow to run as it is written.
+func (s *Shelf) obstacles(w *workflow.Workflow) (warnings []string) {
 	setup, err := s.Project.Setup()
 	if err != nil {
 		return []string{fmt.Sprint("the configuration has mistakes: ", err)}
@@ -94,6 +96,24 @@ func (s *Shelf) warnings(w *workflow.Workflow) (warnings []string) {
 	for _, problem := range slices.Concat(problems, driver.UnknownAgents(w)) {
 		if !slices.Contains(warnings, problem.Error()) {
 			warnings = append(warnings, problem.Error())
+		}
+	}
+	return warnings
+}
+
+// lint looks at a workflow among the saved ones, since it may use the vars and the item of one that calls it.
+func (s *Shelf) lint(name string, w *workflow.Workflow) (warnings []string) {
+	all, library := map[string]*workflow.Workflow{}, s.Project.Library()
+	sources, _ := library.List() // The list of workflows says what is wrong with the others.
+	for _, source := range sources {
+		if saved, err := library.Load(source); err == nil {
+			all[source.Name] = saved
+		}
+	}
+	all[name] = w
+	for _, warning := range lint.Check(all) {
+		if warning.Workflow == name || w.Children[warning.Workflow] != nil {
+			warnings = append(warnings, warning.Error())
 		}
 	}
 	return warnings
@@ -119,44 +139,4 @@ func place(mistake workflow.Diagnostic, outline *yamledit.Outline) Problem {
 		}
 	}
 	return p
-}
-
-// Summary is a workflow in a list.
-type Summary struct {
-	Name        string   `json:"name"`
-	Origin      string   `json:"origin"`
-	Description string   `json:"description"`
-	Steps       []string `json:"steps"`
-	// Problem is the first thing that is wrong with it.
-	Problem string `json:"problem,omitempty"`
-}
-
-// List sums up every workflow that has a name here.
-func (s *Shelf) List() ([]Summary, error) {
-	sources, err := s.Project.Library().List()
-	var summaries []Summary
-	for _, source := range sources {
-		summaries = append(summaries, s.summarize(source))
-	}
-	return summaries, err
-}
-
-func (s *Shelf) summarize(source workflow.Source) Summary {
-	file, err := s.read(source)
-	summary := Summary{Name: file.Name, Origin: file.Origin, Steps: []string{}}
-	var w *workflow.Workflow
-	if err == nil {
-		w, err = s.Project.Library().Load(source)
-	}
-	if mistakes, ok := errors.AsType[workflow.Diagnostics](err); ok {
-		summary.Problem = fmt.Sprintf("%s:%d: %s", filepath.Base(mistakes[0].File), mistakes[0].Line, mistakes[0].Message)
-	} else if err != nil {
-		summary.Problem = err.Error()
-	} else {
-		summary.Description = w.Description
-		for _, step := range w.Steps {
-			summary.Steps = append(summary.Steps, step.ID)
-		}
-	}
-	return summary
 }
