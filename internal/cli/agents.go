@@ -9,7 +9,6 @@ import (
 
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/console"
-	"github.com/ralphflow/ralphflow/internal/words"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
@@ -82,9 +81,9 @@ func (a *app) routeTask(ctx context.Context, task string, asJSON bool) error {
 		return a.printJSON(choice)
 	}
 	lines := choice.Lines()
-	a.out.Line(console.Bold, "%s", words.Printable(lines[0]))
+	a.out.Line(console.Bold, "%s", lines[0])
 	for _, line := range lines[1:] {
-		a.out.Line(console.Plain, "  %s", words.Printable(line))
+		a.out.Line(console.Plain, "  %s", line)
 	}
 	return nil
 }

@@ -97,7 +97,7 @@ func (r remoteRun) Project() *driver.Project { return r.project }
 // Drive only watches. When ctx is done, the run goes on.
 func (r remoteRun) Drive(ctx context.Context, observer driver.Observer) (engine.State, error) {
 	var last engine.State
-	err := r.project.Replay(ctx, r.id, true, func(e engine.Event, state engine.State) {
+	err := r.project.ReadLog(ctx, r.id, true, func(e engine.Event, state engine.State) {
 		if last = state; e.Seq > r.told {
 			observer.Event(e, state)
 		}

@@ -75,17 +75,24 @@ and what that undoes is checkpointed first. STEP is an id, or a path such as bui
 func (a *app) command(cmd *cobra.Command, prefix string, command driver.Command) error {
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	if project, id, err := a.findRunToChange(ctx, prefix); err == nil && host.Enclosing(a.Env) != "" {
-		state, _ := project.Inspect(id) // Delivering reports what is wrong with the run.
-		if err := a.refuseAgent(host.Request{Action: cmd.Name(), Run: state}); err != nil {
-			return err
-		}
+	if err := a.refuseAgentsCommand(ctx, prefix, command); err != nil {
+		return err
 	}
 	project, state, err := a.deliver(ctx, prefix, command)
 	if err == nil {
 		advise(a.out, project, state)
 	}
 	return err
+}
+
+// refuseAgentsCommand leaves it to deliver to report what is wrong with the run.
+func (a *app) refuseAgentsCommand(ctx context.Context, prefix string, command driver.Command) error {
+	if project, id, err := a.findRunToChange(ctx, prefix); err == nil && host.Enclosing(a.Env) != "" {
+		state, _ := project.Inspect(id)
+		actions := map[engine.EventType]string{engine.WorkflowCancelled: "cancel", engine.Steer: "steer", engine.StepReset: "reset", engine.Rewind: "rewind"}
+		return a.refuseAgent(host.Request{Action: actions[command.Type], Run: state})
+	}
+	return nil
 }
 
 // deliver has a command take effect, and tells what it did.

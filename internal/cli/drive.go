@@ -140,9 +140,7 @@ func (a *app) finish(state engine.State, opts driveOptions) error {
 
 // advise says where a run's work is, and what to type next.
 func advise(screen *console.Screen, project *driver.Project, state engine.State) {
-	if project.Worktree() {
-		screen.Line(console.Plain, "Its work is in %s, on branch %s.", project.Root, driver.BranchName(state.Start.Run))
-	}
+	showWorktree(screen, project, state)
 	if state.Start.Cluster && state.Status == engine.Completed {
 		screen.Line(console.Plain, "Its work is on branch %s.", driver.BranchName(state.Start.Run))
 	}
@@ -155,6 +153,12 @@ func advise(screen *console.Screen, project *driver.Project, state engine.State)
 		}
 	}
 	screen.Advise(state, relative(filepath.Join(project.Runs.Copy, state.Start.Run, "report.md")))
+}
+
+func showWorktree(screen *console.Screen, project *driver.Project, state engine.State) {
+	if project.Worktree() {
+		screen.Line(console.Plain, "Its work is in %s, on branch %s.", project.Root, driver.BranchName(state.Start.Run))
+	}
 }
 
 // relative shortens a path that is in or near the current folder.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -88,11 +89,7 @@ func (a *app) findListing(ctx context.Context) (found listing, err error) {
 func (a *app) showListing(found listing, all bool) {
 	var rows [][]string
 	for _, entry := range found.Workflows {
-		origin := entry.File
-		if origin == "" {
-			origin = "built in"
-		}
-		rows = append(rows, []string{entry.Name, origin, entry.summary()})
+		rows = append(rows, []string{entry.Name, cmp.Or(entry.File, "built in"), entry.summary()})
 	}
 	a.out.Line(console.Bold, "Workflows")
 	a.out.Table(rows)

@@ -66,7 +66,7 @@ func (a *app) logs(ctx context.Context, prefix string, opts logsOptions) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var failure error
-	err = project.Replay(ctx, id, opts.follow, func(e engine.Event, state engine.State) {
+	err = project.ReadLog(ctx, id, opts.follow, func(e engine.Event, state engine.State) {
 		if failure == nil {
 			failure = t.tell(e, state)
 		}

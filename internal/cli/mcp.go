@@ -30,7 +30,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if console.IsTerminal(a.In) {
 				a.err.Line(console.Plain, "This is for an MCP client to start; see ralphflow mcp --help. Ctrl-C ends it.")
 			}
-			server := mcp.Server{Commands: sharedCommands{a, sync.OnceValue(a.enterHostsProject)}, Version: version(), Env: a.Env, Log: a.Err}
+			server := mcp.Server{Commands: mcpCommands{sharedCommands{a}, sync.OnceValue(a.enterHostsProject)}, Version: version(), Env: a.Env, Log: a.Err}
 			return server.Serve(ctx, a.In, a.Out)
 		},
 	}
@@ -46,72 +46,32 @@ func (a *app) enterHostsProject() error {
 	return nil
 }
 
-// sharedCommands gives the MCP server and the web view the commands' own code, with their output captured.
-type sharedCommands struct {
-	app   *app
+// mcpCommands adds those that only the MCP server has.
+type mcpCommands struct {
+	sharedCommands
 	enter func() error
 }
 
-func (c sharedCommands) printingTo(out io.Writer) *app {
-	screen := console.NewScreen(out, c.app.Env.Get)
-	return &app{Process: Process{Out: out, Err: out, Env: c.app.Env}, out: screen, err: screen}
-}
-
-func (c sharedCommands) Project(ctx context.Context) (*driver.Project, error) {
+func (c mcpCommands) Project(ctx context.Context) (*driver.Project, error) {
 	if err := c.enter(); err != nil {
 		return nil, err
 	}
 	return c.app.project(ctx)
 }
 
-func (c sharedCommands) Start(ctx context.Context, order driver.Order) (string, error) {
-	project, err := c.app.project(ctx)
-	if err == nil && order.Definition == nil {
-		order.Name, order.Definition, err = loadWorkflow(project, order.Name)
-	}
-	if err != nil {
-		return "", err
-	}
-	return c.app.spawn(ctx, errand{Order: &order, Relay: true})
-}
-
-func (c sharedCommands) Continue(ctx context.Context, prefix string, answer driver.Answer) (string, error) {
-	_, id, err := c.app.findRunToChange(ctx, prefix)
-	if err != nil {
-		return "", err
-	}
-	if answer.Seen.Start.Run != id {
-		return "", fmt.Errorf("run %s has only just begun. See where it is with ralphflow_status", id)
-	}
-	if answer.Seen.Status == engine.Running {
-		return "", fmt.Errorf("run %s is running, so there is nothing to continue. Wait for it with ralphflow_status", id)
-	}
-	return c.app.spawn(ctx, errand{Answer: &answer, Relay: true})
-}
-
-func (c sharedCommands) Send(ctx context.Context, out io.Writer, prefix string, command driver.Command) (string, error) {
-	_, state, err := c.printingTo(out).deliver(ctx, prefix, command)
-	if err != nil {
-		return "", err
-	}
-	return state.Start.Run, nil
-}
-
-func (c sharedCommands) Find(ctx context.Context, prefix string) (*driver.Project, engine.State, error) {
+func (c mcpCommands) Find(ctx context.Context, prefix string) (*driver.Project, engine.State, error) {
 	return c.app.findRun(ctx, prefix)
 }
 
-func (c sharedCommands) Status(ctx context.Context, out io.Writer, project *driver.Project, state engine.State) artifacts.Status {
+func (c mcpCommands) Status(ctx context.Context, out io.Writer, project *driver.Project, state engine.State) artifacts.Status {
 	screen := c.printingTo(out).out
 	showStatus(ctx, screen, project, state)
 	showTrouble(screen, project, state)
-	if project.Worktree() {
-		screen.Line(console.Plain, "Its work is in %s, on branch %s.", project.Root, driver.BranchName(state.Start.Run))
-	}
+	showWorktree(screen, project, state)
 	return statusOf(project, state)
 }
 
-func (c sharedCommands) List(ctx context.Context, out io.Writer) (map[string]any, error) {
+func (c mcpCommands) List(ctx context.Context, out io.Writer) (map[string]any, error) {
 	a := c.printingTo(out)
 	found, err := a.findListing(ctx)
 	if err != nil {
@@ -121,7 +81,7 @@ func (c sharedCommands) List(ctx context.Context, out io.Writer) (map[string]any
 	return map[string]any{"workflows": found.Workflows, "runs": recentRuns(found.Runs)}, nil
 }
 
-func (c sharedCommands) Doctor(ctx context.Context, out io.Writer, workflows []string) error {
+func (c mcpCommands) Doctor(ctx context.Context, out io.Writer, workflows []string) error {
 	printer := c.printingTo(out)
 	err := printer.doctor(ctx, &checkup{screen: printer.out}, workflows, false)
 	if _, said := errors.AsType[exitCode](err); said {

@@ -96,7 +96,7 @@ func (a *app) status(ctx context.Context, prefix string, asJSON, watch bool) err
 			shown = state
 		}
 	}
-	if err := project.Replay(ctx, id, true, showChange); err != nil {
+	if err := project.ReadLog(ctx, id, true, showChange); err != nil {
 		return err
 	}
 	last, err := project.Inspect(id)

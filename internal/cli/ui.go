@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/host"
@@ -84,12 +83,8 @@ func (c webCommands) Continue(ctx context.Context, run string, answer driver.Ans
 }
 
 func (c webCommands) Send(ctx context.Context, out io.Writer, run string, command driver.Command) (string, error) {
-	if host.Enclosing(c.app.Env) != "" {
-		_, state, _ := c.Find(ctx, run) // Delivering reports what is wrong with the run.
-		actions := map[engine.EventType]string{engine.WorkflowCancelled: "cancel", engine.Steer: "steer", engine.StepReset: "reset", engine.Rewind: "rewind"}
-		if err := c.app.refuseAgent(host.Request{Action: actions[command.Type], Run: state}); err != nil {
-			return "", err
-		}
+	if err := c.app.refuseAgentsCommand(ctx, run, command); err != nil {
+		return "", err
 	}
 	return c.sharedCommands.Send(ctx, out, run, command)
 }

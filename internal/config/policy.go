@@ -71,10 +71,7 @@ func (p *Policy) apply(v yamlfile.Value) {
 
 func (p *Policy) refuse(key string, tools []string) {
 	for _, tool := range tools {
-		if p.refusedBy == nil {
-			p.refusedBy = map[string]string{}
-		}
-		p.refusedBy[tool] = "policy." + key
+		put(&p.refusedBy, tool, "policy."+key)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/phase"
 )
 
 // adoptionMark says that a run's log came from its copy and has not been resumed
@@ -62,5 +63,5 @@ func (p *Project) Adopt(ctx context.Context, run string) error {
 		return err
 	}
 	// Attempts made elsewhere may have had the numbers of those made here.
-	return os.RemoveAll(transcriptsIn(p.home(run)))
+	return os.RemoveAll(phase.TranscriptsDir(p.home(run)))
 }

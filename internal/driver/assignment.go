@@ -104,7 +104,7 @@ func (w *Workshop) perform(ctx context.Context, r *Run, a Assignment) (result Po
 		return result, err
 	}
 	if a.Transcripts != "" {
-		if err := w.project.repo.Extract(ctx, a.Transcripts, "", transcriptsIn(home)); err != nil {
+		if err := w.project.repo.Extract(ctx, a.Transcripts, "", phase.TranscriptsDir(home)); err != nil {
 			return result, err
 		}
 	}
@@ -130,8 +130,8 @@ func (w *Workshop) perform(ctx context.Context, r *Run, a Assignment) (result Po
 	if result.Event, err = p.Perform(ctx, a.Thread, a.Task); err != nil {
 		return result, err
 	}
-	if _, absent := os.Stat(transcriptsIn(home)); absent == nil {
-		result.Transcripts, err = w.checkpoints.KeepFolder(ctx, transcriptsIn(home))
+	if _, absent := os.Stat(phase.TranscriptsDir(home)); absent == nil {
+		result.Transcripts, err = w.checkpoints.KeepFolder(ctx, phase.TranscriptsDir(home))
 	}
 	return result, err
 }

@@ -36,7 +36,7 @@ func (p *Project) Find(prefix string) (string, error) {
 
 // FindCurrent is Find for a status bar: "" means the run that is working in this folder, if one is.
 func (p *Project) FindCurrent(prefix string) (string, error) {
-	if holder, _ := os.ReadFile(p.repo.TreeLock()); prefix == "" && len(holder) > 0 && p.isLive(string(holder)) {
+	if holder, _ := os.ReadFile(p.repo.TreeLock()); prefix == "" && len(holder) > 0 && p.Live(string(holder)) {
 		return string(holder), nil
 	}
 	return p.Find(prefix)
@@ -98,12 +98,12 @@ func (p *Project) List() ([]artifacts.Header, error) {
 func (p *Project) Inspect(run string) (engine.State, error) {
 	// Asking on both sides of the read keeps a run that is just starting or
 	// just ending from being taken for a dead one.
-	live := p.isLive(run)
+	live := p.Live(run)
 	state, err := p.Runs.State(run)
 	if state.Start.Cluster {
 		return state, err
 	}
-	if state.Status == engine.Running && !live && !p.isLive(run) {
+	if state.Status == engine.Running && !live && !p.Live(run) {
 		state.Status = engine.Interrupted
 	} else if state.Status == engine.Running {
 		state.Elapsed += max(time.Since(state.Updated), 0)

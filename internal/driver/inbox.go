@@ -71,7 +71,7 @@ func (p *Project) Command(ctx context.Context, run string, command Command, toCl
 		return nil, err
 	}
 	var events []engine.Event
-	err = p.Replay(ctx, run, false, func(e engine.Event, _ engine.State) {
+	err = p.ReadLog(ctx, run, false, func(e engine.Event, _ engine.State) {
 		if e.Seq > before.Seq && (e.Type == command.Type || e.Type == engine.Notice) {
 			events = append(events, e)
 		}
@@ -107,7 +107,7 @@ func (p *Project) deliver(ctx context.Context, run string, command Command, lett
 	const patience = time.Minute
 	for deadline := time.Now().Add(patience); ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		_, err := os.Stat(letter)
-		taken, live := errors.Is(err, fs.ErrNotExist), p.isLive(run)
+		taken, live := errors.Is(err, fs.ErrNotExist), p.Live(run)
 		switch {
 		case taken && (!live || command.Type != engine.WorkflowCancelled):
 			return nil

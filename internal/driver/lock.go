@@ -35,8 +35,8 @@ func acquire(ctx context.Context, path string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-// isLive reports whether a process is driving the run.
-func (p *Project) isLive(run string) bool {
+// Live reports whether a process is driving the run.
+func (p *Project) Live(run string) bool {
 	lock := flock.New(p.runLock(run), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()

@@ -14,6 +14,7 @@ import (
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
+	"github.com/ralphflow/ralphflow/internal/phase"
 )
 
 // Mirror keeps the usual files of a run on a cluster in the project, so that whatever
@@ -180,7 +181,7 @@ func (m *Mirror) bring(ctx context.Context, postings []Posting, after engine.Sta
 	}
 	m.fetched = time.Now()
 	for _, tree := range transcripts {
-		if err := repo.Extract(ctx, tree, "", transcriptsIn(m.project.home(m.Run))); err != nil {
+		if err := repo.Extract(ctx, tree, "", phase.TranscriptsDir(m.project.home(m.Run))); err != nil {
 			return err
 		}
 	}

@@ -51,13 +51,13 @@ func (p *Project) TranscriptFile(run, name string) string {
 
 // TranscriptFiles lists those of a run.
 func (p *Project) TranscriptFiles(run string) (files []string, err error) {
-	entries, err := os.ReadDir(transcriptsIn(p.home(run)))
+	entries, err := os.ReadDir(phase.TranscriptsDir(p.home(run)))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) == ".jsonl" {
-			files = append(files, filepath.Join(transcriptsIn(p.home(run)), entry.Name()))
+			files = append(files, filepath.Join(phase.TranscriptsDir(p.home(run)), entry.Name()))
 		}
 	}
 	return files, err

@@ -112,7 +112,7 @@ func (r *Run) changedByRun(ctx context.Context, entry engine.Entry, now string) 
 			stretches = append(stretches, stretch{before.Tree, to})
 		}
 	}
-	err := r.project.Replay(ctx, r.id, false, func(_ engine.Event, after engine.State) {
+	err := r.project.ReadLog(ctx, r.id, false, func(_ engine.Event, after engine.State) {
 		step(after.Tree)
 		before = after
 	})

@@ -10,17 +10,17 @@ import (
 )
 
 // runnerNamed returns who does the tasks that have a runner's name.
-func (r *Run) runnerNamed(name string) (runner.Runner, error) {
+func (r *Run) runnerNamed(name string) runner.Runner {
 	if standIn := r.project.standIn; standIn != nil {
-		return standIn.runner, nil
+		return standIn.runner
 	}
 	switch name {
 	case workflow.BuiltinRunner:
-		return runner.Builtin{}, nil
+		return runner.Builtin{}
 	case workflow.HostRunner:
-		return r.host, nil
+		return r.host
 	}
-	return r.cliRunner(name), nil
+	return r.cliRunner(name)
 }
 
 func (r *Run) cliRunner(name string) runner.CLI {

@@ -5,15 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os/exec"
 	"slices"
 
-	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/config"
-	"github.com/ralphflow/ralphflow/internal/embed"
 	"github.com/ralphflow/ralphflow/internal/host/desk"
-	"github.com/ralphflow/ralphflow/internal/toolchain"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
@@ -42,51 +38,6 @@ var ErrNoModel = errors.New(`no model is configured. Any one of these is enough:
   export RALPHFLOW_MODEL=ollama/MODEL   for a model that Ollama serves on this machine
   export OPENAI_BASE_URL=URL RALPHFLOW_MODEL=NAME   for any Chat Completions server
 Or watch a run that needs no model: ralphflow demo`)
-
-// Setup is a project's configuration, as it is now.
-type Setup struct {
-	*config.Config
-	// Bridge resolves model names by that configuration.
-	Bridge *bridge.Bridge
-	// Embedder is nil if no embedding model is configured.
-	Embedder *embed.Embedder
-
-	root string
-	env  Env
-}
-
-// Setup reads the configuration, and detects what it leaves out.
-func (p *Project) Setup() (Setup, error) {
-	c, err := config.Load(p.origin, p.env.Get)
-	if err != nil {
-		return Setup{}, UsageError{err}
-	}
-	if c.Commands["test"] == "" {
-		if test := toolchain.DetectTest(p.Root, onPath); test != "" {
-			c.Commands["test"] = test
-		}
-	}
-	if len(c.Tests) == 0 {
-		c.Tests = toolchain.TestGlobs
-	}
-	if p.HTTPClient != nil { // Its replies reach no other runner.
-		c.Runner, c.CheckRunner, c.EmbeddingModel = "", "", ""
-	}
-	return p.setupOf(c)
-}
-
-func (p *Project) setupOf(c *config.Config) (Setup, error) {
-	b, err := bridge.New(bridge.Config{Providers: c.Providers, Models: c.Models, Getenv: p.env.Get, HTTPClient: p.HTTPClient})
-	if err != nil {
-		return Setup{}, UsageError{err}
-	}
-	return Setup{c, b, embed.New(b, c.EmbeddingModel), p.origin, p.env}, nil
-}
-
-func onPath(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
-}
 
 // Settings returns what a new run of a workflow would be frozen with, and
 // every problem that would stop it from starting.

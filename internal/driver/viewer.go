@@ -5,10 +5,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/ledger"
 )
 
-// These are for a viewer that keeps its own fold of a run, and so has no use for Inspect or Replay.
-
-// Live reports whether a process is driving the run.
-func (p *Project) Live(run string) bool { return p.isLive(run) }
+// These are for a viewer that keeps its own fold of a run, and so has no use for Inspect or ReadLog.
 
 // Watch signals whenever a run may have changed, its process's death included, until stop is called.
 func (p *Project) Watch(run string) (changed <-chan struct{}, stop func(), err error) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -165,5 +164,3 @@ func (w *Workshop) view(thread engine.State, link Link) (*Run, error) {
 	}
 	return r, nil
 }
-
-func transcriptsIn(home string) string { return filepath.Join(home, "transcripts") }

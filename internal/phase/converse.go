@@ -3,10 +3,7 @@ package phase
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -49,8 +46,7 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 		return agent.Reply{}, err
 	}
 	shell.Confine(sandbox)
-	worker, err := j.RunnerNamed(j.Runner)
-	if err = errors.Join(err, j.noteUnrestricted(s.transcript)); err != nil {
+	if err := j.noteUnrestricted(s.transcript); err != nil {
 		return agent.Reply{}, err
 	}
 
@@ -59,7 +55,7 @@ func (j *job) converse(ctx context.Context, s sitting) (agent.Reply, error) {
 	client := &watchedClient{Client: j.Client}
 	clock := startWorkClock(s.timeout, func() { stop(client.blame(s.timeout)) })
 	defer clock.stop()
-	conversation, err := worker.Open(working, runner.Task{
+	conversation, err := j.RunnerNamed(j.Runner).Open(working, runner.Task{
 		Transcript: j.transcriptOf(s.transcript), Instructions: s.instructions, Tools: j.agentFile().Tools, Guidance: j.state.Start.Guidance, Opening: s.opening,
 		Model: j.Model, Route: j.route(), Client: client, Answered: slices.Contains(j.state.Answered, j.modelName()), OutageWait: j.OutageWait,
 		Root: j.Repo.Root, Dir: j.workDir(), ReadOnly: s.readOnly, Shell: shell, Sandbox: sandbox, Deny: j.Deny,
@@ -96,7 +92,7 @@ func (j *job) transcriptOf(name string) string { return TranscriptFile(j.Home, n
 
 // begun reports whether any runner has a transcript by this name.
 func (j *job) begun(name string) bool {
-	files, _ := os.ReadDir(filepath.Dir(j.transcriptPath(name))) // Without the folder there is none.
+	files, _ := os.ReadDir(TranscriptsDir(j.Home)) // Without the folder there is none.
 	return slices.ContainsFunc(files, func(file os.DirEntry) bool {
 		return strings.HasPrefix(file.Name(), name+".") && strings.HasSuffix(file.Name(), ".jsonl")
 	})
@@ -146,42 +142,4 @@ func (j *job) fallbackTo(answered string) string {
 		return fallbacks[i]
 	}
 	return ""
-}
-
-// providerAdvice says what went wrong with a model, and what to do about it.
-func (j *job) providerAdvice(err error) string {
-	if failure, ok := errors.AsType[*llm.Error](err); ok && (j.route() == nil || failure.Code == runner.Crashed) {
-		return fmt.Sprintf("%s\n%s", err, j.runnerAdvice(failure))
-	}
-	advice := "Check the model's name and its provider's settings, then continue; --model and --check-model choose another."
-	if failure, ok := errors.AsType[*llm.Error](err); ok {
-		switch failure.Kind {
-		case llm.Auth:
-			advice = "Set a key that the provider accepts, then continue."
-		case llm.Quota:
-			advice = "Continue when the account has credit again, or with another --model."
-		case llm.Unavailable, llm.RateLimited:
-			advice = "Continue when the provider is reachable, or with another --model."
-		case llm.ContextOverflow:
-			advice = "Even the shortened prompt does not fit. Continue with a --model that has a larger context window."
-		}
-	}
-	return fmt.Sprintf("%s (model %s)\n%s", err, j.state.Settings.Routes[j.Model].Model, advice)
-}
-
-// runnerAdvice is for a runner that failed by itself, or on its own login.
-func (j *job) runnerAdvice(failure *llm.Error) string {
-	another := "with another --runner."
-	if j.ID.Kind == engine.Vote {
-		another = "with another --check-runner."
-	}
-	switch failure.Kind {
-	case llm.Auth:
-		return fmt.Sprintf("Start %s by itself and log in, then continue; or continue %s", j.Runner, another)
-	case llm.Quota:
-		return "Continue when the limit has been reset, or " + another
-	case llm.Unavailable, llm.RateLimited:
-		return fmt.Sprintf("Continue when %s answers again, or %s", j.Runner, another)
-	}
-	return fmt.Sprintf("Check that %s works by itself, and with this model, then continue; or continue %s", j.Runner, another)
 }

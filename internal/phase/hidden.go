@@ -43,7 +43,7 @@ func (j *job) hiddenFiles(ctx context.Context, rules *protect.Rules, tree string
 	for entry := range strings.SplitSeq(string(noted), "\x00") {
 		old[entry] = true
 	}
-	if entries = slices.DeleteFunc(entries, func(entry string) bool { return old.Hold(entry) }); len(entries) == 0 {
+	if entries = slices.DeleteFunc(entries, old.Hold); len(entries) == 0 {
 		return nil, nil
 	}
 	settled, err := j.ignoredByOldRules(ctx, entries, tree, old)

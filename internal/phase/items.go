@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -128,7 +127,7 @@ func (j *job) tick(item engine.Item) error {
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(path, text, os.FileMode(0o666))
+	return maybe.WriteFile(path, text, 0o666)
 }
 
 // itemText is {{item}}.

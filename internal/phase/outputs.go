@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -82,6 +81,6 @@ func (j *job) readText(file string) (text []byte, marked bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	text, err = io.ReadAll(transform.NewReader(bytes.NewReader(raw), unicode.BOMOverride(transform.Nop)))
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	return text, !bytes.Equal(text, raw), err
 }

@@ -5,7 +5,6 @@ package phase
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,7 +32,7 @@ type Performer struct {
 	Home, Scratch string
 	Client        llm.Client
 	// RunnerNamed returns who does a task's work.
-	RunnerNamed func(string) (runner.Runner, error)
+	RunnerNamed func(string) runner.Runner
 	// Env is the environment of commands, before ralphflow's own variables.
 	Env []string
 	// Watchdog ends the commands if this process is killed.
@@ -147,9 +146,4 @@ func (j *job) notice(format string, args ...any) error {
 	e := j.Result(engine.Notice)
 	e.Reason = fmt.Sprintf(format, args...)
 	return j.Record(e)
-}
-
-func isProviderError(err error) bool {
-	_, ok := errors.AsType[*llm.Error](err)
-	return ok
 }

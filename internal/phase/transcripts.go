@@ -28,10 +28,13 @@ func VoteTranscript(attempt, round, voter int, again bool) string {
 	return name
 }
 
+// TranscriptsDir is the folder of a run's home that has them all.
+func TranscriptsDir(home string) string { return filepath.Join(home, "transcripts") }
+
 // TranscriptFile gives each runner a file of its own in a run's home, so that another starts afresh.
 func TranscriptFile(home, name, runner string) string {
 	if runner != workflow.BuiltinRunner {
 		name += "." + runner
 	}
-	return filepath.Join(home, "transcripts", name+".jsonl")
+	return filepath.Join(TranscriptsDir(home), name+".jsonl")
 }

@@ -47,7 +47,7 @@ func isMilestone(e engine.Event) bool {
 func load(ctx context.Context, project *driver.Project, run string) (*recording, error) {
 	r := &recording{unheard: map[string]bool{}}
 	var obstacle string
-	err := project.Replay(ctx, run, false, func(e engine.Event, after engine.State) {
+	err := project.ReadLog(ctx, run, false, func(e engine.Event, after engine.State) {
 		if why := r.take(e, after); obstacle == "" {
 			obstacle = why
 		}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/ralphflow/ralphflow/artifacts"
@@ -198,41 +197,4 @@ func layOutRun(h *history, r *http.Request) (any, error) {
 		return g, nil
 	}
 	return nil, refuse(http.StatusNotFound, "no step %q of this run calls a workflow", r.FormValue("path"))
-}
-
-// row is a run in the list.
-type row struct {
-	Run         string             `json:"run"`
-	Workflow    string             `json:"workflow"`
-	Title       string             `json:"title"`
-	Status      engine.Status      `json:"status"`
-	PauseReason engine.PauseReason `json:"pause_reason,omitempty"`
-	Step        string             `json:"step"`
-	Phase       string             `json:"phase"`
-	// Progress has the status of each step of the top workflow.
-	Progress  []string   `json:"progress"`
-	Attempts  int        `json:"attempts"`
-	Usage     ledger.Sum `json:"usage"`
-	ElapsedMS int64      `json:"elapsed_ms"`
-	Began     time.Time  `json:"began"`
-	Updated   time.Time  `json:"updated"`
-	// Cluster says that the log is a copy, and that no command can be given here.
-	Cluster bool `json:"cluster,omitempty"`
-}
-
-func (h *history) row() row {
-	status := artifacts.StatusOf(h.state)
-	title, _, _ := strings.Cut(strings.TrimSpace(status.Task), "\n")
-	r := row{
-		Run: status.Run, Workflow: status.Workflow, Title: cmp.Or(headline(title), status.Workflow), Status: status.Status, PauseReason: status.PauseReason,
-		Step: strings.Join(status.Path, "/"), Phase: status.Phase, Attempts: h.state.Attempts, ElapsedMS: status.ElapsedMS, Began: h.began, Updated: status.Updated,
-		Cluster: h.state.Start.Cluster,
-	}
-	for _, step := range status.Steps {
-		r.Progress = append(r.Progress, step.Status)
-	}
-	for _, model := range slices.Sorted(maps.Keys(h.byModel)) {
-		r.Usage = r.Usage.Plus(h.byModel[model])
-	}
-	return r
 }

@@ -32,18 +32,18 @@ func (p *Project) checkBranch(ctx context.Context, start engine.Start) error {
 func (p *Project) OpenPR(ctx context.Context, state engine.State) (string, error) {
 	url, err := p.openPR(ctx, state)
 	if err != nil {
-		err = errors.Join(err, os.WriteFile(p.troubleFile(state.Start.Run), []byte(err.Error()), 0o600))
+		err = errors.Join(err, os.WriteFile(p.prTroubleFile(state.Start.Run), []byte(err.Error()), 0o600))
 	}
 	return url, err
 }
 
-func (p *Project) troubleFile(run string) string {
+func (p *Project) prTroubleFile(run string) string {
 	return filepath.Join(p.home(run), "pull-request.error")
 }
 
 // PRTrouble returns why a run's pull request was not opened, or "".
 func (p *Project) PRTrouble(run string) string {
-	text, _ := os.ReadFile(p.troubleFile(run)) // Without the file there was none.
+	text, _ := os.ReadFile(p.prTroubleFile(run)) // Without the file there was none.
 	return string(text)
 }
 
