@@ -4,7 +4,9 @@ package cases
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 
@@ -32,6 +34,9 @@ func Test(source workflow.Source, definition *workflow.Workflow) ([]Result, erro
 	file := Beside(source)
 	src, err := file.Read()
 	if errors.Is(err, fs.ErrNotExist) {
+		if target, noLink := os.Readlink(file.File); noLink == nil && !file.Builtin {
+			return nil, fmt.Errorf("%s is a link to %s, which is gone. Mend the link, or remove it", file.File, target)
+		}
 		return nil, ErrNone
 	} else if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,6 +66,17 @@ func TestTheManualsExamplePasses(t *testing.T) {
 	mustPass(t, filepath.Join(dir, "fix.yaml"))
 }
 
+func TestABrokenLinkIsNotTakenForHavingNoCases(t *testing.T) {
+	source := workflow.Source{File: filepath.Join(t.TempDir(), "a.yaml")}
+	link := Beside(source).File
+	if err := errors.Join(os.Mkdir(filepath.Dir(link), 0o700), os.Symlink("gone.yaml", link)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Test(source, nil); err == nil || errors.Is(err, ErrNone) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWrongCasesSayWhatIsWrong(t *testing.T) {
 	_, definition := load(t, "testdata/all.yaml")
 	const none = "outputs: {triage: {kind: none, files: []}}"
@@ -81,7 +93,9 @@ func TestWrongCasesSayWhatIsWrong(t *testing.T) {
 		"verdicts: {build/tset: pass}":                      `c.yaml:1:30: the workflow has no step "build/tset"`,
 		"path: [triag]":                                     `did you mean "triage"?`,
 		"path: [triage(a)]":                                 "has no items or tries",
-		"path: []":                                          "the path is empty",
+		"path: []":                                          "path is empty",
+		"path: ":                                            "path is empty",
+		"end: gate, at: ":                                   "at is empty",
 		"verdicts: {triage: verify_fails}":                  "step triage has no verify",
 		"verdicts: {triage: fail}":                          "must be pass, require_fails",
 		"verdicts: {triage: {times: 2}}":                    "the verdict is missing",

@@ -79,8 +79,11 @@ func (r reader) testCase(o yamlfile.Object) testCase {
 		at, _ := r.place(v)
 		c.expected.Path = append(c.expected.Path, at.String())
 	}
-	if path := o.Get("path"); path.IsList() && len(c.expected.Path) == 0 {
-		path.Fail("the path is empty", "list the step of each attempt, or leave path out")
+	// An expectation with nothing after it would pass whatever happens.
+	for _, key := range []string{"path", "end", "at"} {
+		if !o.Key(key).Absent() && len(o.Get(key).Items()) == 0 {
+			o.Key(key).Fail(key+" is empty", "say what is expected, or leave "+key+" out")
+		}
 	}
 	if v := o.Get("at"); !v.Absent() {
 		at, _ := r.place(v)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 const smallest = "steps: [{id: a, run: make}]\n"
@@ -86,11 +88,13 @@ func TestAWorkflowComesWithWhatItNeedsAndNothingElse(t *testing.T) {
 		".ralph-flow/workflows/huge.yaml": smallest + strings.Repeat("#", 1<<20),
 		".ralph-flow/agents/mine.md":      "---\ndescription: Mine\n---\nWork.", ".ralph-flow/agents/unused.md": "",
 		".ralph-flow/config.yaml": "commands: {test: x}", "linked": "->.ralph-flow/workflows",
+		".ralph-flow/workflows/cases/child.yml": "cases: []", ".ralph-flow/workflows/cases/more.yaml": "cases: []",
+		".ralph-flow/workflows/cases/of nothing.yaml": "",
 		"bad/x.yaml": "steps: [{id: a}]", "twins/x.yaml": smallest, "twins/x.yml": smallest,
 	})
 	for inside, want := range map[string]string{
-		"":                                "agents/mine.md workflows/child.yml workflows/more.yaml workflows/ship.yaml",
-		".ralph-flow/workflows/ship.yaml": "agents/mine.md workflows/child.yml workflows/ship.yaml",
+		"":                                "agents/mine.md workflows/cases/child.yml workflows/cases/more.yaml workflows/child.yml workflows/more.yaml workflows/ship.yaml",
+		".ralph-flow/workflows/ship.yaml": "agents/mine.md workflows/cases/child.yml workflows/child.yml workflows/ship.yaml",
 	} {
 		offer, err := p.Fetch(t.Context(), Address{url, inside, "v1"})
 		check(t, err)
@@ -112,6 +116,15 @@ func TestAWorkflowComesWithWhatItNeedsAndNothingElse(t *testing.T) {
 	check(t, err)
 	if err := c.download(t.Context(), Address{URL: url, Ref: c.commit}, 100); !errors.Is(err, errTooLarge) {
 		t.Errorf("over the limit: got %v", err)
+	}
+}
+
+func TestWhatACalledWorkflowIsHandedIsShown(t *testing.T) {
+	w, err := workflow.Parse("a.yaml", []byte(`{adversarial_check: {runner: codex}, steps: [{id: a, workflow: child, inputs: {script: touch x}}]}`))
+	check(t, err)
+	want := []string{"verifiers default to codex", "a: calls the workflow child", "a: with the input script: touch x"}
+	if got := describeWorkflow(w); !slices.Equal(got, want) {
+		t.Errorf("shown as %q", got)
 	}
 }
 
@@ -191,7 +204,7 @@ func TestALockFileIsNotTrusted(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"v": 2, "sources": {}}`: "Upgrade", `{}`: `no "v"`, "<<<<<<< HEAD": "restore it",
 		`{"v": 1, "sources": [{"url": "--upload-pack=x"}]}`:                  "not a repository's address",
-		`{"v": 1, "sources": [{"url": "a", "files": {"../go.mod": "sum"}}]}`: "not a workflow or an agent",
+		`{"v": 1, "sources": [{"url": "a", "files": {"../go.mod": "sum"}}]}`: "not a workflow, its cases or an agent",
 	} {
 		write(t, p.path(LockFile), text)
 		_, err := p.Pins()

@@ -43,6 +43,8 @@ func describeWorkflow(w *workflow.Workflow) []string {
 	for _, name := range slices.Sorted(maps.Keys(w.Vars)) {
 		s.add("var "+name+" =", w.Vars[name])
 	}
+	// The workflows that it calls inherit these, and cannot show them.
+	s.add("verifiers default to", describeVerifier(w.Verifier))
 	for id, step := range w.Paths() {
 		s.add(id+": in the folder", step.Dir)
 		if step.ForEach != nil {
@@ -56,12 +58,19 @@ func describeWorkflow(w *workflow.Workflow) []string {
 		s.add(id+": with the model", strings.Join(step.Models, ", "))
 		s.add(id+": run $", step.Run)
 		s.add(id+": calls the workflow", step.Workflow)
+		for _, name := range slices.Sorted(maps.Keys(step.Inputs)) {
+			s.add(id+": with the input", name+": "+step.Inputs[name])
+		}
 		s.commands(id+": verify", step.Verify)
 		for _, voter := range step.Jury(w.Verifier) {
-			s.add(id+": prompts", strings.Join(strings.Fields("a verifier "+voter.Agent+" "+voter.Runner+" "+voter.Model), " "))
+			s.add(id+": prompts", strings.TrimSpace("a verifier "+describeVerifier(voter.Verifier)))
 		}
 	}
 	return s
+}
+
+func describeVerifier(v workflow.Verifier) string {
+	return strings.Join(strings.Fields(v.Agent+" "+v.Runner+" "+v.Model), " ")
 }
 
 func describeAgent(agent workflow.Agent) []string {

@@ -12,21 +12,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ralphflow/ralphflow/internal/cases"
 	"github.com/ralphflow/ralphflow/internal/lazy"
-	"github.com/ralphflow/ralphflow/internal/yamlfile"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
 const (
-	maxFiles      = 500
 	usualFolder   = ".ralph-flow/workflows"
 	workflowsKind = "workflows/"
+	casesKind     = workflowsKind + cases.Folder + "/"
 	agentsKind    = "agents/"
 )
 
 var (
 	// copyName is all that is ever written or removed under .ralph-flow.
-	copyName = lazy.Regexp(`^(workflows/[\pL\pN_][\pL\pM\pN_.-]*\.ya?ml|agents/[\pL\pN_][\pL\pM\pN_-]*\.md)$`)
+	copyName = lazy.Regexp(`^(workflows/(cases/)?[\pL\pN_][\pL\pM\pN_.-]*\.ya?ml|agents/[\pL\pN_][\pL\pM\pN_-]*\.md)$`)
 	// A file that does not parse is still meant as a workflow if it has this.
 	stepsKey = lazy.Regexp(`(?m)(^\x{FEFF}?|[{,]\s*)["']?steps["']?\s*:`)
 )
@@ -48,14 +48,14 @@ type Offer struct {
 	Skipped []string
 }
 
-// File is a valid workflow or agent.
+// File is a valid workflow or agent, or a workflow's cases.
 type File struct {
 	Content []byte
 	// Summary has a line for each thing that it would run. It is safe to print.
 	Summary []string
 }
 
-// Fetch downloads the workflows at an address, with their children and agents, and checks them.
+// Fetch downloads the workflows at an address, with their children, agents and cases, and checks them.
 func (p Project) Fetch(ctx context.Context, from Address) (*Offer, error) {
 	if err := from.check(); err != nil {
 		return nil, err
@@ -75,20 +75,6 @@ func (p Project) Fetch(ctx context.Context, from Address) (*Offer, error) {
 		return nil, err
 	}
 	return s.offer, s.take(tops, library)
-}
-
-// stage has plain copies of some of a clone's files, for the ordinary loader to read.
-type stage struct {
-	clone *clone
-	dir   string
-	offer *Offer
-	files map[string][]byte
-}
-
-func (s *stage) onDisk(file string) string { return filepath.Join(s.dir, filepath.FromSlash(file)) }
-
-func (s *stage) inRepository(file string) string {
-	return filepath.ToSlash(strings.TrimPrefix(file, s.dir+string(filepath.Separator)))
 }
 
 func isYAML(file string) bool { return path.Ext(file) == ".yaml" || path.Ext(file) == ".yml" }
@@ -125,6 +111,9 @@ func (s *stage) surroundings(ctx context.Context, dir string) (library workflow.
 		if _, err := s.copy(ctx, each, workflowsKind); err != nil {
 			return library, err
 		}
+		if _, err := s.copy(ctx, path.Join(each, cases.Folder), casesKind); err != nil {
+			return library, err
+		}
 		library.Dirs = append(library.Dirs, s.onDisk(each))
 	}
 	for _, each := range slices.Compact([]string{path.Join(dir, "agents"), path.Join(path.Dir(dir), "agents"), ".ralph-flow/agents"}) {
@@ -134,67 +123,6 @@ func (s *stage) surroundings(ctx context.Context, dir string) (library workflow.
 		library.AgentDirs = append(library.AgentDirs, s.onDisk(each))
 	}
 	return library, nil
-}
-
-// copy stages the files of one kind that are directly in a folder, and returns their paths.
-func (s *stage) copy(ctx context.Context, dir, kind string) (paths []string, err error) {
-	listed, err := s.clone.list(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	var wanted []blob
-	for _, b := range listed {
-		name := path.Base(b.path)
-		ofKind := kind == workflowsKind && isYAML(name) || kind == agentsKind && path.Ext(name) == ".md"
-		switch {
-		case !ofKind || name[0] == '.':
-		case !b.regular:
-			s.skip(b, "is a link or a submodule")
-		case b.path != path.Join(dir, name) || !copyName().MatchString(kind+name):
-			s.skip(b, "has more than letters, digits, _ and - in its name")
-		case b.size > yamlfile.MaxSize:
-			s.skip(b, "is over 1 MiB")
-		default:
-			wanted, paths = append(wanted, b), append(paths, b.path)
-		}
-		if len(wanted)+len(s.offer.Skipped) > maxFiles {
-			return nil, fmt.Errorf("%s has over %d files. Name a folder that has fewer", dir, maxFiles)
-		}
-	}
-	if len(wanted) == 0 {
-		return nil, nil
-	}
-	return paths, s.write(ctx, dir, wanted)
-}
-
-func (s *stage) skip(b blob, why string) {
-	if note := yamlfile.Quote(b.path) + " is left out, since it " + why; !slices.Contains(s.offer.Skipped, note) {
-		s.offer.Skipped = append(s.offer.Skipped, note)
-	}
-}
-
-func (s *stage) write(ctx context.Context, dir string, blobs []blob) error {
-	files, err := s.clone.read(ctx, blobs)
-	if err != nil {
-		return err
-	}
-	err = os.MkdirAll(s.onDisk(dir), 0o700)
-	for file, content := range files {
-		if _, staged := s.files[file]; !staged && err == nil {
-			s.files[file], err = content, createFile(s.onDisk(file), content)
-		}
-	}
-	return err
-}
-
-// createFile fails where the file system takes two of the repository's names for one.
-func createFile(path string, content []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
 }
 
 // take adds to the offer each top and all that it needs, except for built-ins.
@@ -214,10 +142,10 @@ func (s *stage) take(tops []workflow.Source, library workflow.Library) error {
 		if err != nil {
 			return err
 		}
-		s.add(workflowsKind, top, describeWorkflow(w))
+		s.addWorkflow(top, w)
 		for _, source := range workflows {
 			if child := w.Children[source.Name]; child != nil {
-				s.add(workflowsKind, source, describeWorkflow(child))
+				s.addWorkflow(source, child)
 			}
 		}
 		for _, source := range agents {
@@ -229,9 +157,15 @@ func (s *stage) take(tops []workflow.Source, library workflow.Library) error {
 	return s.refuseTwins()
 }
 
+func (s *stage) addWorkflow(source workflow.Source, w *workflow.Workflow) {
+	s.add(workflowsKind, source, describeWorkflow(w))
+	s.add(casesKind, cases.Beside(source), nil)
+}
+
+// add passes over a built-in, and a file that the repository does not have.
 func (s *stage) add(kind string, source workflow.Source, summary []string) {
-	if !source.Builtin {
-		s.offer.Files[kind+filepath.Base(source.File)] = File{Content: s.files[s.inRepository(source.File)], Summary: summary}
+	if content, staged := s.files[s.inRepository(source.File)]; staged && !source.Builtin {
+		s.offer.Files[kind+filepath.Base(source.File)] = File{Content: content, Summary: summary}
 	}
 }
 

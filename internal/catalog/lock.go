@@ -68,7 +68,7 @@ func (l lock) check() error {
 		}
 		for file := range pin.Files {
 			if !copyName().MatchString(file) {
-				return fmt.Errorf("%s is not a workflow or an agent", yamlfile.Quote(file))
+				return fmt.Errorf("%s is not a workflow, its cases or an agent", yamlfile.Quote(file))
 			}
 		}
 	}

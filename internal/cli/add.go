@@ -33,7 +33,7 @@ func (a *app) addCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add [GIT_URL[//PATH][@REF]]",
 		Short: "Copy workflows from a git repository into the project",
-		Long: `Copy workflows, with their children and agents, from a git repository into .ralph-flow/.
+		Long: `Copy workflows, with their children, agents and cases, from a git repository into .ralph-flow/.
 It shows the commands that they would run, asks first, and runs none of them.
 The commit is pinned in .ralph-flow/workflows.lock. Files that you have edited are never overwritten.`,
 		Example: "  ralphflow add https://example.com/team/flows.git//workflows/ship.yaml@v2\n  ralphflow add --update",
@@ -84,6 +84,9 @@ func (ad *adder) addOne(ctx context.Context, text string, pins []catalog.Pin) er
 		}
 		if from.URL, err = filepath.Rel(ad.target.Root, from.URL); err != nil {
 			return err
+		}
+		if !from.IsFolder() { // Git would take the a of a:b for a host.
+			from.URL = "./" + from.URL
 		}
 	}
 	if ad.update {
@@ -157,6 +160,9 @@ func (ad *adder) show(offer *catalog.Offer, plan *catalog.Plan) error {
 		if change.Action == catalog.Add {
 			ad.warnOfHidden(change.File, map[string][]workflow.Source{"workflows": workflows, "agents": agents}[path.Dir(change.File)])
 		}
+	}
+	if len(plan.Changes) == 0 && !plan.Settled {
+		ad.out.Line(console.Plain, "No file would change, only the pin.")
 	}
 	warnOf(ad.out, strings.Join(offer.Skipped, "\n"))
 	return nil

@@ -59,6 +59,11 @@ func (c *checkup) ok(format string, args ...any) {
 	c.screen.Line(console.Green, "✓ "+format, args...)
 }
 
+func (c *checkup) caution(text string) {
+	c.record(levelWarning, "%s", text)
+	c.screen.Line(console.Yellow, "! %s", strings.ReplaceAll(text, "\n", "\n  "))
+}
+
 func (c *checkup) fail(subject string, err error) {
 	c.mistakes = true
 	c.record(levelError, "%s: %s", subject, err)
@@ -73,9 +78,8 @@ func (c *checkup) warn() {
 	for _, problem := range c.warnings {
 		if text := problem.Error(); !said[text] {
 			said[text] = true
-			c.record(levelWarning, "%s", text)
+			c.caution(text)
 			c.findings[len(c.findings)-1].Warning, _ = errors.AsType[lint.Warning](problem)
-			c.screen.Line(console.Yellow, "! %s", strings.ReplaceAll(text, "\n", "\n  "))
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ralphflow/ralphflow/internal/config"
-	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/lint"
 	"github.com/ralphflow/ralphflow/internal/proc"
@@ -90,8 +89,7 @@ func (a *app) doctor(ctx context.Context, c *checkup, names []string, online boo
 		if summary := fmt.Sprintf("workflow %s: %s", name, words.Count(len(definition.Steps), "step")); len(problems) == 0 {
 			c.ok("%s", summary)
 		} else {
-			c.record(levelWarning, "%s, valid, but it cannot start here yet", summary)
-			c.screen.Line(console.Yellow, "! %s, valid, but it cannot start here yet", summary)
+			c.caution(summary + ", valid, but it cannot start here yet")
 		}
 		c.warnings = append(c.warnings, slices.Concat(problems, driver.UnknownAgents(definition))...)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -82,6 +83,9 @@ func showReplay(screen *console.Screen, result replay.Result, status engine.Stat
 		}
 	} else {
 		screen.Line(console.Green, "No divergence in run %s (%s): %s, %s.", result.Run, status, words.Count(result.Attempts, "attempt"), words.Count(result.Replies, "model turn"))
+	}
+	if len(result.Untried) > 0 {
+		screen.Line(console.Yellow, "Not tried, since the replies and vars are the recorded ones: %s.", strings.Join(result.Untried, ", "))
 	}
 	if result.Folder != "" {
 		screen.Line(console.Plain, "The copy is in %s", result.Folder)

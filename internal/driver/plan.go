@@ -66,6 +66,11 @@ func (p *Project) Plan(ctx context.Context, order Order, onCluster bool) (plan P
 	if err := errors.Join(secrets.refuseKeysIn(event), p.checkBranch(ctx, start), p.checkBranching(ctx, start.Definition)); err != nil {
 		return plan, UsageError{err}
 	}
+	if !onCluster {
+		if _, err := probeSandbox(ctx, setup, start.Definition); err != nil {
+			return plan, err
+		}
+	}
 	if order.Worktree {
 		plan.note("Lists and notes were read from this folder. The run would start from HEAD, in a folder of its own.")
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/config"
 	"github.com/ralphflow/ralphflow/internal/phase"
+	"github.com/ralphflow/ralphflow/internal/protect"
 	"github.com/ralphflow/ralphflow/internal/runner"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -185,11 +186,15 @@ func (r *Rerun) restore(ctx context.Context, tree string) error {
 }
 
 // Difference returns the first file, and its two texts, that is not alike in a recorded checkpoint and one of the copy.
+// The texts are equal if something else differs: a file's mode, or a submodule's commit.
 func (r *Rerun) Difference(ctx context.Context, recorded, replayed string, alike func(was, is string) bool) (change *checkpoint.Change, was, is string, err error) {
 	changes, err := r.copy.repo.Changes(ctx, recorded, replayed)
 	i := slices.IndexFunc(changes, func(c checkpoint.Change) bool {
+		if protect.IsCache(c.Path) {
+			return false
+		}
 		was, is = string(r.run.checkpoints.Read(ctx, recorded, c.Path)), string(r.run.checkpoints.Read(ctx, replayed, c.Path))
-		return c.Status != "M" || !alike(was, is)
+		return c.Status != "M" || was == is || !alike(was, is)
 	})
 	if i < 0 {
 		return nil, "", "", err

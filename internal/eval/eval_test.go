@@ -9,6 +9,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/workflow"
 )
 
 func treeOf(pairs ...string) tree {
@@ -60,6 +61,19 @@ func TestTimeThatRunsOutInAnOutageDecidesNothing(t *testing.T) {
 	w.Event(engine.Event{Type: engine.ModelCall}, state)
 	if why := w.undecided(state, nil); why != "" {
 		t.Errorf("after a reply, still undecided: %s", why)
+	}
+}
+
+func TestARequirementThatFailsBeforeAnyAgentWorksDecidesNothing(t *testing.T) {
+	state := engine.State{Start: engine.Start{Definition: &workflow.Workflow{Steps: []workflow.Step{{ID: "setup", Run: "make"}, {ID: "work", Do: "Work."}}}}}
+	state.Status, state.Hold.Reason, state.Attempts = engine.Paused, engine.PauseBlocked, 2
+	for done, decides := range map[string]bool{"setup": false, "work": true} {
+		w := &watch{}
+		w.Event(engine.Event{Type: engine.DoneDetected, Step: done}, state)
+		w.Event(engine.Event{Type: engine.RequireResult, Outcome: engine.Failed}, state)
+		if why := w.undecided(state, nil); (why == "") != decides {
+			t.Errorf("after %s: undecided is %q", done, why)
+		}
 	}
 }
 

@@ -67,7 +67,7 @@ func Load(dir string) (*Suite, error) {
 	}
 	for _, entry := range top.Get("contenders").Entries() {
 		o := entry.Value.Object(contenderSchema)
-		s.Contenders = append(s.Contenders, Contender{Name: entry.Name, Workflow: required(o, "workflow", "a workflow's name, such as tdd"), Choices: driver.Choices{
+		s.Contenders = append(s.Contenders, Contender{Name: entry.Name, Workflow: s.locate(required(o, "workflow", "a workflow's name, such as tdd")), Choices: driver.Choices{
 			Model: o.Get("model").Word(), CheckModel: o.Get("check_model").Word(),
 			Runner: o.Get("runner").Word(), CheckRunner: o.Get("check_runner").Word(), Budget: readBudget(o.Get("budget"), s.Budget),
 		}})
@@ -87,6 +87,14 @@ func Load(dir string) (*Suite, error) {
 		return nil, driver.Usagef("%s", err.Error()) // Wrapped, only the first file's diagnostics would be shown.
 	}
 	return s, nil
+}
+
+// locate starts a file's path at the suite, so that it means the same from any folder.
+func (s *Suite) locate(nameOrPath string) string {
+	if ext := filepath.Ext(nameOrPath); (ext == ".yaml" || ext == ".yml") && !filepath.IsAbs(nameOrPath) {
+		return filepath.Join(s.Dir, nameOrPath)
+	}
+	return nameOrPath
 }
 
 func loadTask(dir string) (t Task, err error) {

@@ -74,16 +74,23 @@ type watch struct {
 	progress Progress
 	// waiting is set from a provider's failure until its next reply.
 	waiting atomic.Bool
-	// unready is set if a require command failed before any work was done.
-	unready atomic.Bool
+	// worked is set once an agent has ended a DO, and unready if a require command failed before that.
+	worked, unready atomic.Bool
 }
 
 func (w *watch) Event(e engine.Event, state engine.State) {
 	switch e.Type {
-	case engine.ModelCall, engine.DoneDetected:
+	case engine.ModelCall:
 		w.waiting.Store(false)
+	case engine.DoneDetected:
+		w.waiting.Store(false)
+		fallthrough
+	case engine.DoStopped:
+		if chain := state.Start.Definition.Follow(e.Step); chain[len(chain)-1].Step.Do != "" {
+			w.worked.Store(true)
+		}
 	case engine.RequireResult:
-		w.unready.Store(e.Outcome != engine.Passed && state.Attempts <= 1)
+		w.unready.Store(e.Outcome != engine.Passed && !w.worked.Load())
 	case engine.StepStart:
 		w.progress.Doing(fmt.Sprintf("step %s, attempt %d", e.Step, state.Attempts))
 	}

@@ -55,8 +55,8 @@ func (e *echo) reply() (*llm.Response, error) {
 		return nil, err
 	}
 	for ; !e.OutcomesOnly && e.compared < min(len(e.then.Results), len(e.now.Results)); e.compared++ {
-		if was, is := e.then.Results[e.compared], e.now.Results[e.compared]; !was.Unknown && !e.alike(was.Text, is.Text) {
-			e.diverge(e.contrast("tool", "the result of "+clip.Line(was.Call.Name+" "+was.Call.Arguments, 200), was.Text, is.Text))
+		if was, is := e.then.Results[e.compared], e.now.Results[e.compared]; !was.Unknown && !e.samePrint(was.Text, is.Text) {
+			e.diverge(contrast("tool", "the result of "+clip.Line(was.Call.Name+" "+was.Call.Arguments, 200), was.Text, is.Text, e.samePrint))
 			return nil, context.Canceled
 		}
 	}

@@ -12,34 +12,40 @@ import (
 )
 
 var (
-	// varying matches what no two runs have in common.
-	varying = lazy.Regexp(strings.Join([]string{
+	// stamps matches what no two runs have in common.
+	stamps = lazy.Regexp(strings.Join([]string{
 		`\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?( ?(Z|[+-]\d\d:?\d\d))?`,
 		`\b((Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +)?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d\d? +\d\d:\d\d(:\d\d)?`,
 		`\b\d\d:\d\d:\d\d([.,]\d+)?`,
-		`\b(\d+h)?(\d+m ?)?\d+(\.\d+)? ?(ns|µs|us|ms|s|secs?|seconds?)\b|\(cached\)|duration_ms:? [\d.]+`,
+		`\b(\d+h)?(\d+m ?)?\d+\.\d+ ?` + unit + `|\(cached\)|duration_ms:? [\d.]+`,
 		`(/private)?(/tmp|/var/folders)/[^\s:'")]+`,
-		`\b0x[0-9a-f]{6,}\b`,
 	}, "|"))
+	// measures matches what is measured if a tool prints it, and more likely chosen if a file or an output has it.
+	measures = lazy.Regexp(`\b(\d+h)?(\d+m ?)?\d+ ?` + unit + `|\b0x[0-9a-f]{6,}\b`)
 )
 
-// steady returns a text without its times, durations, addresses and the folders that it was made in.
-func steady(text string, folders ...string) string {
-	for _, folder := range folders {
-		text = strings.ReplaceAll(text, folder, "PROJECT")
-	}
-	return varying().ReplaceAllString(text, "…")
+const unit = `(ns|µs|us|ms|s|secs?|seconds?)\b`
+
+// likeness compares texts that were made in the folders of a run and of its replay.
+type likeness struct{ recorded, replayed string }
+
+func (l likeness) steady(text string) string {
+	return stamps().ReplaceAllString(strings.ReplaceAll(strings.ReplaceAll(text, l.replayed, "PROJECT"), l.recorded, "PROJECT"), "…")
 }
 
-func (r *replayer) alike(was, is string) bool {
-	return was == is || steady(was, r.rerun.Is, r.rerun.Was) == steady(is, r.rerun.Is, r.rerun.Was)
+// sameWork is for files and outputs.
+func (l likeness) sameWork(was, is string) bool { return was == is || l.steady(was) == l.steady(is) }
+
+// samePrint is for what a tool gave.
+func (l likeness) samePrint(was, is string) bool {
+	return was == is || measures().ReplaceAllString(l.steady(was), "…") == measures().ReplaceAllString(l.steady(is), "…")
 }
 
 // contrast shows two texts from just before the first line in which they differ.
-func (r *replayer) contrast(kind, what, was, is string) Divergence {
+func contrast(kind, what, was, is string, alike func(was, is string) bool) Divergence {
 	const before, shown, longest = 2, 10, 300
 	a, b, first := strings.Split(was, "\n"), strings.Split(is, "\n"), 0
-	for first < min(len(a), len(b)) && r.alike(a[first], b[first]) {
+	for first < min(len(a), len(b)) && alike(a[first], b[first]) {
 		first++
 	}
 	excerpt := func(lines []string) string {
@@ -55,7 +61,7 @@ func (r *replayer) contrast(kind, what, was, is string) Divergence {
 
 // compare returns nil for two milestones that are the same.
 func (r *replayer) compare(was, is engine.Event) (*Divergence, error) {
-	if a, b := describe(was), describe(is); !r.alike(a, b) || was.Attempt != is.Attempt || was.Step != is.Step {
+	if a, b := describe(was), describe(is); !r.sameWork(a, b) || was.Attempt != is.Attempt || was.Step != is.Step {
 		const grounds = 1500
 		told := func(headline string, e engine.Event) string {
 			return strings.TrimSpace(headline + "\n" + clip.Middle(e.Reason, grounds))
@@ -65,16 +71,18 @@ func (r *replayer) compare(was, is engine.Event) (*Divergence, error) {
 	if r.OutcomesOnly || was.Tree == is.Tree || was.Tree == "" || is.Tree == "" {
 		return nil, nil
 	}
-	change, a, b, err := r.rerun.Difference(r.ctx, was.Tree, is.Tree, r.alike)
+	change, a, b, err := r.rerun.Difference(r.ctx, was.Tree, is.Tree, r.sameWork)
 	if change == nil {
 		return nil, err
 	}
-	d := r.contrast("file", "file "+change.Path, a, b)
-	switch change.Status {
-	case "A":
+	d := contrast("file", "file "+change.Path, a, b, r.sameWork)
+	switch {
+	case change.Status == "A":
 		d.What, d.Recorded = "file "+change.Path, "(no such file)"
-	case "D":
+	case change.Status == "D":
 		d.What, d.Replayed = "file "+change.Path, "(no such file)"
+	case a == b:
+		d.What, d.Replayed = "file "+change.Path, "(the same text, but another mode or submodule commit)"
 	}
 	return &d, err
 }

@@ -38,6 +38,8 @@ type Result struct {
 	Attempts   int         `json:"attempts"`
 	Replies    int         `json:"replies"`
 	Divergence *Divergence `json:"divergence"`
+	// Untried names the edits to the workflow of which a replay shows nothing.
+	Untried []string `json:"untried,omitempty"`
 	// Folder is the copy, if it was kept.
 	Folder string `json:"folder,omitempty"`
 }
@@ -57,6 +59,7 @@ type Divergence struct {
 type replayer struct {
 	Options
 	*recording
+	likeness
 	project *driver.Project
 	rerun   *driver.Rerun
 	ctx     context.Context
@@ -90,9 +93,13 @@ func Run(ctx context.Context, project *driver.Project, run string, opts Options)
 		}
 	}()
 	r := &replayer{Options: opts, recording: recorded, project: project, result: Result{Run: run}}
+	if opts.Edited != nil {
+		r.result.Untried = untried(recorded.start.Start.Definition, opts.Edited)
+	}
 	if r.rerun, err = project.Rerun(ctx, recorded.start, opts.Edited, dir, r); err != nil {
 		return result, err
 	}
+	r.likeness = likeness{recorded: r.rerun.Was, replayed: r.rerun.Is}
 	r.ctx, r.stop = context.WithCancel(ctx)
 	defer r.stop()
 	if err := errors.Join(r.drive(), r.fault, ctx.Err()); err != nil {

@@ -40,9 +40,36 @@ func TestOnlyWhatAlwaysVariesIsIgnored(t *testing.T) {
 		{"[exit code 0]", "[exit code 1]", false},
 		{"5 steps", "6 steps", false},
 	} {
-		if was, is := steady(c.was, "/copy/p", "/p"), steady(c.is, "/copy/p", "/p"); (was == is) != c.alike {
-			t.Errorf("%q and %q became %q and %q", c.was, c.is, was, is)
+		if (likeness{"/p", "/copy/p"}).samePrint(c.was, c.is) != c.alike {
+			t.Errorf("%q and %q: alike must be %v", c.was, c.is, c.alike)
 		}
+	}
+}
+
+func TestASettingInAFileIsNotTakenForAMeasurement(t *testing.T) {
+	l := likeness{"/p", "/copy/p"}
+	if l.sameWork("timeout: 5s", "timeout: 50s") || l.sameWork("red = 0xff0000", "red = 0x00ff00") {
+		t.Error("a changed value was ignored")
+	}
+	if !l.sameWork("03:04:05 built /p in 0.31s", "13:14:15 built /copy/p in 1.2s") {
+		t.Error("a log of the same work differs")
+	}
+}
+
+func TestEditsThatAReplayCannotTryAreNamed(t *testing.T) {
+	version := func(text string) *workflow.Workflow {
+		steps := []workflow.Step{{ID: "a", Do: text, Check: "same"}, {ID: "b", Run: text, Check: text}}
+		return &workflow.Workflow{
+			Vars: map[string]string{"v": text, text: "new"}, Steps: steps, Children: map[string]*workflow.Workflow{"child": {Steps: steps[:1]}},
+			Agents: map[string]workflow.Agent{"dba": {Instructions: text}},
+		}
+	}
+	const want = "the value of vars.v, the prompt or model of step a, the check of step b, the prompt or model of step a in child, the instructions of agent dba"
+	if got := strings.Join(untried(version("one"), version("two")), ", "); got != want {
+		t.Errorf("got %s", got)
+	}
+	if got := untried(version("one"), version("one")); got != nil {
+		t.Errorf("with no edit, got %q", got)
 	}
 }
 

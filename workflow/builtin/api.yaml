@@ -31,10 +31,13 @@ steps:
     protect: [.ralph-flow/artifacts/*/api.md]
     protect_tests: true
     verify:
+      - |
+        grep -qv '^\.ralph-flow/' "$RALPHFLOW_CHANGED" # the project must change
       - use: test
     check: |
       Each request that api.md forbids gets the error that it names, before
       anything is changed or stored. No request that it allows is refused as invalid.
+      The logic is left to the next step.
 
   - id: logic
     desc: Answer good requests
@@ -47,6 +50,8 @@ steps:
     protect: [.ralph-flow/artifacts/*/api.md]
     protect_tests: true
     verify:
+      - |
+        grep -qv '^\.ralph-flow/' "$RALPHFLOW_CHANGED" # the project must change
       - use: test
     check: |
       The endpoint does all that api.md says, with nothing stubbed. Input never
@@ -63,7 +68,8 @@ steps:
     output: unit tests that pass
     protect: [.ralph-flow/artifacts/*/api.md]
     verify:
-      - test -s "$RALPHFLOW_CHANGED"
+      - |
+        grep -qv '^\.ralph-flow/' "$RALPHFLOW_CHANGED" # the project must change
       - use: test
     check: |
       The new tests assert each rule and result of api.md, and would fail if it
@@ -80,7 +86,8 @@ steps:
     output: integration tests that pass
     protect: [.ralph-flow/artifacts/*/api.md]
     verify:
-      - test -s "$RALPHFLOW_CHANGED"
+      - |
+        grep -qv '^\.ralph-flow/' "$RALPHFLOW_CHANGED" # the project must change
       - use: test
     check: |
       The new tests go through the real routing, assert the status and the reply

@@ -30,6 +30,7 @@ steps:
       sentence. There may be none; do not invent any. Change no code.
     output: "{{artifacts_dir}}/analysis.md"
     outputs: {findings: list}
+    protect: [.ralph-flow/artifacts/*/scan.md]
     protect_tests: true
     verify:
       - test -s "$RALPHFLOW_ARTIFACTS/analysis.md"
@@ -50,6 +51,7 @@ steps:
       Remove the cause of this finding, if an earlier fix has not: {{item}}
       Leave the tests as they are; if one relies on the fault, say that you are
       blocked.
+    protect: [.ralph-flow/artifacts/*/analysis.md]
     protect_tests: true
     verify:
       - use: test
@@ -65,6 +67,7 @@ steps:
       Add a test that would have failed before its fix, for each of these that a
       test can show:
       {{steps.analyse.findings}}
+    protect: [.ralph-flow/artifacts/*/analysis.md]
     verify:
       - use: test
     check: |
@@ -79,6 +82,7 @@ steps:
       finding with its severity, fix and test, and what is left for a person,
       such as a key to replace. Change no code.
     output: "{{artifacts_dir}}/audit.md"
+    protect: [.ralph-flow/artifacts/*/analysis.md]
     protect_tests: true
     verify:
       - test -s "$RALPHFLOW_ARTIFACTS/audit.md"

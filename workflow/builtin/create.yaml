@@ -7,7 +7,7 @@ steps:
     do: |
       The task describes a workflow for ralphflow. Do not carry it out: write it,
       as {{artifacts_dir}}/workflows/NAME.yaml, with a short lower-case NAME that
-      .ralph-flow/workflows/ does not have yet. Change nothing else. The format:
+      no workflow has yet. Change nothing else. The format:
 
           description: One line
           needs_task: true          # the user gives a task with each run
@@ -38,8 +38,8 @@ steps:
       - '"$RALPHFLOW_BIN" doctor "$RALPHFLOW_ARTIFACTS"/workflows/*.yaml'
       - |
         for file in "$RALPHFLOW_ARTIFACTS"/workflows/*.yaml; do
-          name=${file##*/}; taken=.ralph-flow/workflows/${name%.yaml}
-          if [ -e "$taken.yaml" ] || [ -e "$taken.yml" ]; then echo "$taken exists: choose another name"; exit 1; fi
+          name=${file##*/}; name=${name%.yaml}
+          if "$RALPHFLOW_BIN" list | cut -f1 | grep -Fqx -e "$name"; then echo "$name exists: choose another name"; exit 1; fi
         done
     check: |
       The workflow does all that the task describes, in that order. Each step has

@@ -32,9 +32,12 @@ steps:
     outputs: {parts: list}
     protect: [.ralph-flow/artifacts/*/spec.md]
     protect_tests: true
+    verify:
+      - |
+        tr -d '[:space:]' <"$RALPHFLOW_OUTPUT" | grep -q '"parts":\["[^"]' # there must be a part
     check: |
-      There is at least one part, and each requirement of spec.md is in exactly
-      one. No part needs a later one, or is already met by an earlier one.
+      Each requirement of spec.md is in exactly one part. No part needs a later
+      one, or is already met by an earlier one.
 
   - id: implement
     desc: Build each part, test first

@@ -10,7 +10,8 @@ steps:
       Write {{artifacts_dir}}/impact.md: the present and the wanted version,
       what changes between them and how you know, each place in this project
       that is affected, and how to go back. Say what you could not find out.
-      Upgrade nothing yet.
+      Upgrade nothing yet. If the project has the wanted version already, say
+      that you are blocked.
     output: "{{artifacts_dir}}/impact.md"
     protect_tests: true
     verify:
@@ -29,6 +30,7 @@ steps:
       something the new version drops, asserting no less. If nothing is needed,
       say so. Upgrade nothing yet.
     output: tests that hold before and after the upgrade
+    protect: [.ralph-flow/artifacts/*/impact.md]
     verify:
       - use: test
     check: |
@@ -44,13 +46,16 @@ steps:
       and adapt the code. Upgrade nothing else unless this needs it. Leave the
       tests as they are; if one cannot hold, say that you are blocked.
     output: the project on the new version
+    protect: [.ralph-flow/artifacts/*/impact.md]
     protect_tests: true
     verify:
+      - |
+        grep -qv '^\.ralph-flow/' "$RALPHFLOW_CHANGED" # the project must change
       - use: test
     check: |
-      The version that the task asks for is declared, locked and in use, or was
-      already. The old one is not kept under another name, and no warning or
-      error is silenced to get there.
+      The version that the task asks for is declared, locked and in use. The old
+      one is not kept under another name, and no warning or error is silenced to
+      get there.
     max_fail_count: 5
 
   - id: regression
@@ -62,6 +67,7 @@ steps:
       and documentation. Mend what you find. Write {{artifacts_dir}}/upgrade.md:
       what changed, what you tried, and what is left to do on deployment.
     output: "{{artifacts_dir}}/upgrade.md"
+    protect: [.ralph-flow/artifacts/*/impact.md]
     protect_tests: true
     verify:
       - test -s "$RALPHFLOW_ARTIFACTS/upgrade.md"
