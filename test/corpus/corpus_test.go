@@ -36,13 +36,14 @@ func TestEveryValidFilePassesDoctorAndRuns(t *testing.T) {
 				}
 				return
 			}
+			p.Write(".ralph-flow/config.yaml", `model_map: {"anthropic/*": worker}`)
 			p.Run("ralphflow", "doctor", file)
 			runToCompletion(p, "start", file, "a task")
 		})
 	}
 }
 
-// runToCompletion approves every gate. The server takes any model's name.
+// runToCompletion approves every gate.
 func runToCompletion(p *rig.Project, args ...string) {
 	const paused = 3
 	cmd := p.Command("ralphflow", args...)
