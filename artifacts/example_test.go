@@ -9,8 +9,7 @@ import (
 
 // The runs that a project has committed can be read without its git directory.
 func ExampleStore_Reader() {
-	const runs = "../testdata/compat/1/project/.ralph-flow/runs"
-	store := artifacts.Store{Master: runs, Copy: runs}
+	store := artifacts.Store{Copy: "../testdata/compat/1/project/.ralph-flow/runs"}
 	ids, err := store.List()
 	if err != nil {
 		panic(err)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -14,7 +15,8 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 )
 
-// Reader goes through a run's log, which may still be growing.
+// Reader goes through a run's log, which may still be growing. It holds no file
+// open, and is not safe for concurrent use.
 type Reader struct {
 	run, path string
 	offset    int64
@@ -22,16 +24,23 @@ type Reader struct {
 	state     engine.State
 }
 
-// Reader returns a Reader at the start of a run's log.
+// Reader returns a Reader at the start of a run's log. It reads nothing yet.
 func (s Store) Reader(run string) *Reader {
 	return &Reader{run: run, path: filepath.Join(s.Dir(run), eventsFile)}
 }
 
-// State is the state after the last event that was yielded.
+// State returns the state after the last event that was yielded.
 func (r *Reader) State() engine.State { return r.state }
 
-// Events yields the events that have not been read yet, up to the first error.
-// A last line without its newline is unfinished, and is left for later.
+// Offset returns how many bytes of the log have been read, which are always whole lines.
+func (r *Reader) Offset() int64 { return r.offset }
+
+// Events yields the events that have not been read yet, so calling it again
+// follows a run. A last line without its newline is unfinished, and is left for later.
+//
+// An error ends the sequence, and the Reader's use: the run is not there
+// (ErrNoRun), its format is newer than engine.Version, or a line does not follow
+// from those before it.
 func (r *Reader) Events() iter.Seq2[engine.Event, error] {
 	return func(yield func(engine.Event, error) bool) {
 		if err := r.read(yield); err != nil {
@@ -42,7 +51,9 @@ func (r *Reader) Events() iter.Seq2[engine.Event, error] {
 
 func (r *Reader) read(yield func(engine.Event, error) bool) error {
 	file, err := os.Open(r.path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w: %w", ErrNoRun, err)
+	} else if err != nil {
 		return err
 	}
 	defer file.Close()

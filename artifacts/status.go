@@ -2,7 +2,6 @@ package artifacts
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"strings"
 	"time"
@@ -125,23 +124,6 @@ func workersOf(s engine.State, step string) (workers []Worker) {
 		}
 	}
 	return workers
-}
-
-// Tally counts a step's workers by status, as in "3 verified, 1 running".
-func (s StepStatus) Tally() string {
-	counts := map[engine.BranchStatus]int{}
-	for _, worker := range s.Workers {
-		counts[worker.Status]++
-	}
-	var parts []string
-	for _, status := range []engine.BranchStatus{
-		engine.BranchVerified, engine.BranchUnverified, engine.BranchFailed, engine.BranchRunning, engine.BranchDispatched, engine.BranchWaiting,
-	} {
-		if counts[status] > 0 {
-			parts = append(parts, fmt.Sprint(counts[status], " ", status))
-		}
-	}
-	return strings.Join(parts, ", ")
 }
 
 // AllSteps lists the steps of every level in order, each with its path as its ID.

@@ -1,5 +1,6 @@
-// Package artifacts keeps the files of runs: the event log, and the state.md,
-// workflow.yaml and report.md that follow from it.
+// Package artifacts reads runs. A Store finds them, a Reader folds a run's event
+// log into an engine.State, and StatusOf sums that up. Nothing here writes or
+// locks, so a run can be read while it goes on.
 package artifacts
 
 import (
@@ -14,33 +15,27 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 )
 
-const (
-	eventsFile   = "events.jsonl"
-	stateFile    = "state.md"
-	workflowFile = "workflow.yaml"
-	reportFile   = "report.md"
-)
+const eventsFile = "events.jsonl"
 
-// ErrNoRun is the error for a run that is not there.
+// ErrNoRun is in the error for a run that is not there. Test for it with errors.Is.
 var ErrNoRun = errors.New("no such run")
 
 // Store is the runs of one project, each in a folder named by its id. Ids sort
 // by the time that the run started.
 type Store struct {
-	// Master holds the copies that are believed, beyond an agent's reach.
+	// Master is the folder of the logs that are believed, beyond an agent's reach:
+	// .git/ralphflow/runs in a plain clone. If it is empty, only copies are read.
 	Master string
-	// Copy is .ralph-flow/runs, which is meant for git. It is read only for a
-	// run that has no master here, as in a clone.
+	// Copy is the project's .ralph-flow/runs, which is meant for git. It is read
+	// only for a run that has no master here, as in a fresh clone.
 	Copy string
 }
 
-// RunDir is where a run's files are within the project.
-func RunDir(run string) string { return ".ralph-flow/runs/" + run }
-
-// DeliverablesDir is where a run's agents put documents, within the project.
+// DeliverablesDir returns where a run's agents put documents, as a slash-separated path from the project's root.
 func DeliverablesDir(run string) string { return ".ralph-flow/artifacts/" + run }
 
-// List returns the ids of all runs, newest first.
+// List returns the ids of all runs, newest first. A folder that does not exist has
+// none. With an error, it still returns those that it found.
 func (s Store) List() ([]string, error) {
 	masters, err := runsIn(s.Master)
 	copies, copiesErr := runsIn(s.Copy)
@@ -51,8 +46,8 @@ func (s Store) List() ([]string, error) {
 	return runs, errors.Join(err, copiesErr)
 }
 
-// Newest returns the latest run. One that ran here comes before any that has
-// only a copy, which anybody could have written.
+// Newest returns the id of the latest run, or ErrNoRun. One that ran here comes
+// before any that has only a copy, which anybody could have written.
 func (s Store) Newest() (string, error) {
 	for _, dir := range []string{s.Master, s.Copy} {
 		runs, err := runsIn(dir)
@@ -98,15 +93,17 @@ func hasLog(dir string) bool {
 
 func (s Store) exists(run string) bool { return hasLog(s.Dir(run)) }
 
-// Dir is the folder that a run is read from.
+// Dir returns the folder that a run is read from: its master's if it has one, and
+// else its copy's, which need not exist.
 func (s Store) Dir(run string) string {
-	if master := filepath.Join(s.Master, run); hasLog(master) {
+	if master := filepath.Join(s.Master, run); s.Master != "" && hasLog(master) {
 		return master
 	}
 	return filepath.Join(s.Copy, run)
 }
 
-// State folds a run's log. That of a run whose process died still says running.
+// State folds a run's whole log, and fails as Reader.Events does. The state of a
+// run whose process died still says running.
 func (s Store) State(run string) (engine.State, error) {
 	reader := s.Reader(run)
 	for _, err := range reader.Events() {
@@ -118,24 +115,4 @@ func (s Store) State(run string) (engine.State, error) {
 		return engine.State{}, fmt.Errorf("%w: the log of %s is empty", ErrNoRun, run)
 	}
 	return reader.State(), nil
-}
-
-// Overtaken reports whether a run that stopped here in good order has a copy
-// that went further, as after pulling someone else's work on it.
-func (s Store) Overtaken(master engine.State) bool {
-	copied, err := Store{Master: s.Copy, Copy: s.Copy}.State(master.Start.Run)
-	return err == nil && master.Status != engine.Running && copied.Updated.After(master.Updated)
-}
-
-// Yield sets a run's master aside, so that its copy is believed.
-func (s Store) Yield(run string) error {
-	copied, err := Store{Master: s.Copy, Copy: s.Copy}.State(run)
-	master := filepath.Join(s.Master, run)
-	if err != nil || !hasLog(master) {
-		return err
-	}
-	return errors.Join(
-		os.RemoveAll(filepath.Join(master, stateFile)),
-		os.Rename(filepath.Join(master, eventsFile), filepath.Join(master, fmt.Sprintf("replaced-at-%d.jsonl", copied.Seq))),
-	)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/ralphflow/ralphflow/internal/runnername"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
@@ -79,11 +80,11 @@ func parseAgent(file string, src []byte) (Agent, error) {
 	}
 	f, err := yamlfile.Parse(file, text[:closing])
 	if err != nil {
-		return Agent{}, err
+		return Agent{}, diagnosticsOf(err)
 	}
 	agent := readAgent(f.Root().Object(agentSchema))
 	if err := f.Err(); err != nil {
-		return Agent{}, err
+		return Agent{}, diagnosticsOf(err)
 	}
 	if agent.Instructions = strings.TrimSpace(string(body)); agent.Instructions == "" {
 		return mistake(closing, "the agent has no instructions", "write them after this line")
@@ -93,7 +94,7 @@ func parseAgent(file string, src []byte) (Agent, error) {
 
 func readAgent(o yamlfile.Object) Agent {
 	agent := Agent{
-		Description: o.Get("description").Word(), Runner: readRunner(o.Get("runner"), false), Model: readModel(o.Get("model")),
+		Description: o.Get("description").Word(), Runner: runnername.Read(o.Get("runner"), false), Model: readModel(o.Get("model")),
 		Tools: readTools(o),
 	}
 	if o.Get("description").Blank() {

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -146,8 +145,7 @@ func (ld *loader) checkDepth(file *loadedFile, chain []string) {
 func (ld *loader) mistakes() Diagnostics {
 	var all Diagnostics
 	for _, file := range ld.inOrder {
-		found, _ := errors.AsType[Diagnostics](file.err())
-		all = append(all, found...)
+		all = append(all, diagnosticsOf(file.err())...)
 	}
 	return append(all, ld.inAgents...)
 }

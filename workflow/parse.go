@@ -8,14 +8,6 @@ import (
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
-// Diagnostic is one mistake in a file: its File, Line and Column, a Message, a
-// Hint at the fix, and the Source line.
-type Diagnostic = yamlfile.Diagnostic
-
-// Diagnostics is the error that lists a file's mistakes, from top to bottom.
-// Its text shows each one's line with a caret under the place.
-type Diagnostics = yamlfile.Diagnostics
-
 const (
 	defaultAttempts        = 200
 	defaultAttemptsPerItem = 10
@@ -27,11 +19,11 @@ const (
 func Parse(file string, src []byte) (*Workflow, error) {
 	f, err := yamlfile.Parse(file, src)
 	if err != nil {
-		return nil, err
+		return nil, diagnosticsOf(err)
 	}
 	w, _ := readWorkflow(f.Root())
 	if err := f.Err(); err != nil {
-		return nil, err
+		return nil, diagnosticsOf(err)
 	}
 	return w, nil
 }

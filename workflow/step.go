@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ralphflow/ralphflow/internal/runnername"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
@@ -34,7 +35,7 @@ func readStep(id string, o yamlfile.Object) Step {
 		MaxFailCount: o.Get("max_fail_count").Int(defaultMaxFailCount, 1, yamlfile.Unbounded),
 		Reset:        o.Get("reset").Bool(),
 		Models:       readModels(o.Get("model")),
-		Runner:       readRunner(o.Get("runner"), false),
+		Runner:       runnername.Read(o.Get("runner"), false),
 		Agent:        o.Get("agent").Word(),
 		Dir:          readPath(o.Get("dir"), "dir", "services/api"),
 		Timeout:      readTimeout(o.Get("timeout"), defaultStepTimeout),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/ralphflow/ralphflow/internal/runnername"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
@@ -18,7 +19,7 @@ func readChecks(step *Step, o yamlfile.Object) {
 	check, voting := o.Get("check"), o.Get("check_voting")
 	step.Check = readCheck(check)
 	step.CheckModel = readModel(o.Get("check_model"))
-	step.CheckRunner = readRunner(o.Get("check_runner"), true)
+	step.CheckRunner = runnername.Read(o.Get("check_runner"), true)
 	step.Voters = readVoters(voting, step.CheckModel)
 	if !check.Blank() && !voting.Absent() {
 		o.Key("check_voting").Fail("a step cannot have both check and check_voting", "make the check one more item of check_voting")
@@ -81,7 +82,7 @@ func readVerifier(o yamlfile.Object) Verifier {
 	}
 	return Verifier{
 		Model:        readModel(o.Get("model")),
-		Runner:       readRunner(o.Get("runner"), true),
+		Runner:       runnername.Read(o.Get("runner"), true),
 		Agent:        o.Get("agent").Word(),
 		SystemPrompt: prose(o.Get("system_prompt")),
 		TimeoutMS:    readTimeoutMS(o.Get("timeout_ms")),

@@ -7,6 +7,14 @@ import "time"
 // Done is the target that ends a workflow.
 const Done = "done"
 
+// The runners that are not programs.
+const (
+	// BuiltinRunner is ralphflow's own agent.
+	BuiltinRunner = "builtin"
+	// HostRunner is the conversation that a run was started from. It never verifies.
+	HostRunner = "host"
+)
+
 // Workflow is a checked definition with every default filled in. Its JSON form
 // uses the keys of the file, and is itself a valid workflow.
 type Workflow struct {

@@ -29,7 +29,7 @@ func Beside(source workflow.Source) workflow.Source {
 	return source
 }
 
-// Test runs the cases that are beside a workflow. Mistakes in their file are workflow.Diagnostics.
+// Test runs the cases that are beside a workflow. Mistakes in their file are yamlfile.Diagnostics.
 func Test(source workflow.Source, definition *workflow.Workflow) ([]Result, error) {
 	file := Beside(source)
 	src, err := file.Read()

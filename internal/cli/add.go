@@ -115,7 +115,7 @@ func (ad *adder) take(ctx context.Context, from catalog.Address) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	offer, err := ad.target.Fetch(ctx, from)
-	if _, invalid := errors.AsType[workflow.Diagnostics](err); invalid {
+	if _, invalid := mistakesIn(err); invalid {
 		return driver.Usagef("%w", err)
 	} else if err != nil {
 		return cmp.Or(ctx.Err(), err)

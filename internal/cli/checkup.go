@@ -67,7 +67,7 @@ func (c *checkup) caution(text string) {
 func (c *checkup) fail(subject string, err error) {
 	c.mistakes = true
 	c.record(levelError, "%s: %s", subject, err)
-	c.findings[len(c.findings)-1].Diagnostics, _ = errors.AsType[workflow.Diagnostics](err)
+	c.findings[len(c.findings)-1].Diagnostics, _ = mistakesIn(err)
 	c.screen.Line(console.Red, "✗ %s", subject)
 	c.screen.Line(console.Plain, "%s", err)
 }

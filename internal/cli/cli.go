@@ -16,7 +16,6 @@ import (
 
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
-	"github.com/ralphflow/ralphflow/workflow"
 )
 
 // Exit codes, on which scripts depend.
@@ -114,7 +113,7 @@ func version() string {
 
 func (a *app) report(err error) int {
 	_, said := errors.AsType[exitCode](err)
-	if diagnostics, ok := errors.AsType[workflow.Diagnostics](err); ok {
+	if diagnostics, ok := mistakesIn(err); ok {
 		a.err.Line(console.Plain, "%s", diagnostics)
 	} else if err != nil && !said && !errors.Is(err, context.Canceled) {
 		a.err.Line(console.Plain, "ralphflow: %s", err)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/words"
@@ -57,14 +57,14 @@ func (a *app) completeRunners(cmd *cobra.Command) {
 }
 
 func runIDs(project *driver.Project) []cobra.Completion {
-	return runCompletions(project, func(artifacts.Header) bool { return true })
+	return runCompletions(project, func(runfiles.Header) bool { return true })
 }
 
 func unfinishedRunIDs(project *driver.Project) []cobra.Completion {
-	return runCompletions(project, func(run artifacts.Header) bool { return !run.Status.Finished() })
+	return runCompletions(project, func(run runfiles.Header) bool { return !run.Status.Finished() })
 }
 
-func runCompletions(project *driver.Project, wanted func(artifacts.Header) bool) (ids []cobra.Completion) {
+func runCompletions(project *driver.Project, wanted func(runfiles.Header) bool) (ids []cobra.Completion) {
 	runs, _ := project.List()
 	for _, run := range runs {
 		if wanted(run) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
@@ -56,7 +56,7 @@ func listWorkflows(project *driver.Project) ([]workflowEntry, error) {
 }
 
 type listing struct {
-	Runs      []artifacts.Header `json:"runs"`
+	Runs      []runfiles.Header `json:"runs"`
 	Workflows []workflowEntry    `json:"workflows"`
 }
 
@@ -98,9 +98,9 @@ func (a *app) showListing(found listing, all bool) {
 }
 
 // recentRuns leaves out the old runs that are finished.
-func recentRuns(runs []artifacts.Header) []artifacts.Header {
+func recentRuns(runs []runfiles.Header) []runfiles.Header {
 	const recent = 20
-	kept := []artifacts.Header{}
+	kept := []runfiles.Header{}
 	for i, run := range runs {
 		if i < recent || !run.Status.Finished() {
 			kept = append(kept, run)
@@ -109,7 +109,7 @@ func recentRuns(runs []artifacts.Header) []artifacts.Header {
 	return kept
 }
 
-func (a *app) listRuns(runs []artifacts.Header, all bool) {
+func (a *app) listRuns(runs []runfiles.Header, all bool) {
 	shown := runs
 	if !all {
 		shown = recentRuns(runs)

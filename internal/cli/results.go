@@ -18,7 +18,7 @@ var resultGroups = []string{"workflow", "step", "agent", "model"}
 func (a *app) results(ctx context.Context, since time.Time) outcomes.Report {
 	var runs []outcomes.Run
 	if project, err := a.project(ctx); err == nil {
-		if runs, err = outcomes.Load(ctx, project.Runs); err != nil {
+		if runs, err = outcomes.Load(ctx, project.Runs.Store); err != nil {
 			a.err.Line(console.Yellow, "Left out runs that cannot be read:\n%s", err)
 		}
 	}

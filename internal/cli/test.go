@@ -49,7 +49,7 @@ func (a *app) test(ctx context.Context, names []string, asJSON bool) error {
 		if err == nil {
 			results, err = cases.Test(source, definition)
 		}
-		switch found, isMistake := errors.AsType[workflow.Diagnostics](err); {
+		switch found, isMistake := mistakesIn(err); {
 		case isMistake:
 			mistakes = append(mistakes, found...)
 		case errors.Is(err, cases.ErrNone) && len(names) > 0:

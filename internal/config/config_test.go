@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ralphflow/ralphflow/internal/yamlfile"
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/internal/price"
-	"github.com/ralphflow/ralphflow/workflow"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")
@@ -121,7 +121,7 @@ func TestTheMistakesOfBothFilesAreExplained(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := load(t, map[string]string{projectFile: string(src), userFile: "tests:\n  - **/*.py\n"}, env{"HOME": "home"})
-	if _, ok := errors.AsType[workflow.Diagnostics](err); !ok {
+	if _, ok := errors.AsType[yamlfile.Diagnostics](err); !ok {
 		t.Fatalf("got %v, want diagnostics", err)
 	}
 	got := err.Error() + "\n"
@@ -156,7 +156,7 @@ func TestAKeyInTheFileIsRefusedAndNotRepeated(t *testing.T) {
 		"providers: {a: {base_url: 'https://me:hush@example.com'}}",
 	} {
 		_, err := load(t, map[string]string{projectFile: src}, nil)
-		mistakes, _ := errors.AsType[workflow.Diagnostics](err)
+		mistakes, _ := errors.AsType[yamlfile.Diagnostics](err)
 		data, _ := json.Marshal(mistakes)
 		if len(mistakes) == 0 || strings.Contains(string(data), "hush") {
 			t.Errorf("%s\ngave %s", src, data)

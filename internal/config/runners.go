@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ralphflow/ralphflow/internal/runnername"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -18,11 +19,11 @@ var runnerSchema = yamlfile.Schema{Place: "on a runner", Keys: []string{"command
 
 // applyRunners reads who works and who verifies.
 func (c *Config) applyRunners(top yamlfile.Object) {
-	c.Runner = cmp.Or(readRunner(top.Get("runner"), false), c.Runner)
-	c.CheckRunner = cmp.Or(readRunner(top.Get("check_runner"), true), c.CheckRunner)
+	c.Runner = cmp.Or(runnername.Read(top.Get("runner"), false), c.Runner)
+	c.CheckRunner = cmp.Or(runnername.Read(top.Get("check_runner"), true), c.CheckRunner)
 	c.RunnerIdleTimeout = readTimeout(top.Get("runner_idle_timeout"), c.RunnerIdleTimeout)
 	for _, e := range top.Get("runners").Entries() {
-		switch mistake, _ := workflow.RunnerMistake(e.Name, false); {
+		switch mistake, _ := runnername.Mistake(e.Name, false); {
 		case mistake != "":
 			e.Key.Fail(mistake, "use letters, digits, _ and -")
 		case e.Name == workflow.BuiltinRunner || e.Name == workflow.HostRunner || slices.Contains(AgentCLIs, e.Name):
@@ -34,14 +35,6 @@ func (c *Config) applyRunners(top yamlfile.Object) {
 			c.Runners[e.Name] = readArguments(e.Value.Object(runnerSchema))
 		}
 	}
-}
-
-func readRunner(v yamlfile.Value, verifies bool) string {
-	name := v.Word()
-	if mistake, hint := workflow.RunnerMistake(name, verifies); name != "" && mistake != "" {
-		v.Fail(mistake, hint)
-	}
-	return name
 }
 
 func readArguments(runner yamlfile.Object) (arguments []string) {
@@ -61,7 +54,7 @@ func readArguments(runner yamlfile.Object) (arguments []string) {
 
 // CheckRunnerName returns the mistake, if any, in the value of a flag or a variable.
 func CheckRunnerName(source, name string, verifies bool) error {
-	if mistake, hint := workflow.RunnerMistake(name, verifies); name != "" && mistake != "" {
+	if mistake, hint := runnername.Mistake(name, verifies); name != "" && mistake != "" {
 		return fmt.Errorf("%s: %s; %s", source, mistake, hint)
 	}
 	return nil

@@ -137,7 +137,7 @@ func (l *Live) footer() []string {
 		if step.ID == l.state.Attempt.Step && len(steps) > stepsBefore {
 			steps = append([]string{"…"}, steps[len(steps)-stepsBefore:]...)
 		}
-		steps = append(steps, l.story.paint(style, strings.TrimSuffix(mark+" "+step.ID+" ("+step.Tally()+")", " ()")))
+		steps = append(steps, l.story.paint(style, strings.TrimSuffix(mark+" "+step.ID+" ("+words.Tally(step)+")", " ()")))
 	}
 	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	elapsed := l.state.Elapsed + time.Since(l.state.Updated)

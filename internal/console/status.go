@@ -51,7 +51,7 @@ func (s *Screen) Status(state engine.State) {
 func (s *Screen) workers(step artifacts.StepStatus, indent string) {
 	const most = 20
 	if len(step.Workers) > most {
-		s.Line(Plain, "%s%s", indent, step.Tally())
+		s.Line(Plain, "%s%s", indent, words.Tally(step))
 	}
 	for _, worker := range step.Workers {
 		if len(step.Workers) > most && worker.Step == "" && worker.Status != engine.BranchFailed {

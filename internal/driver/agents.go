@@ -27,7 +27,7 @@ func (p *Project) router(ctx context.Context) (routing.Router, error) {
 			router.Agents[source.Name], err = agent, errors.Join(err, loadErr)
 		}
 	}
-	router.Runs, _ = outcomes.Load(ctx, p.Runs) // A run that cannot be read is no evidence; list and stats name it.
+	router.Runs, _ = outcomes.Load(ctx, p.Runs.Store) // A run that cannot be read is no evidence; list and stats name it.
 	if len(mistakes) > 0 {
 		return router, UsageError{mistakes}
 	}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/engine"
 )
 
@@ -92,7 +92,7 @@ func (r *Run) loop(ctx context.Context) error {
 // unlessStale excuses an event that another task's has overtaken, as by using up a budget.
 // Whatever is still due is asked for again.
 func unlessStale(err error) error {
-	if errors.Is(err, artifacts.ErrStale) {
+	if errors.Is(err, runfiles.ErrStale) {
 		return nil
 	}
 	return err

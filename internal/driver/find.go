@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 )
@@ -79,14 +80,14 @@ func indented(lines []string) string {
 
 // List sums up every run that can be read, newest first. The error is about
 // the others.
-func (p *Project) List() ([]artifacts.Header, error) {
+func (p *Project) List() ([]runfiles.Header, error) {
 	runs, err := p.Runs.List()
-	headers := make([]artifacts.Header, 0, len(runs))
+	headers := make([]runfiles.Header, 0, len(runs))
 	for _, run := range runs {
 		if header, ok := p.Runs.Finished(run); ok {
 			headers = append(headers, header)
 		} else if state, readErr := p.Inspect(run); readErr == nil {
-			headers = append(headers, artifacts.HeaderOf(state))
+			headers = append(headers, runfiles.HeaderOf(state))
 		} else {
 			err = errors.Join(err, readErr)
 		}

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 )
 
 // ReadLog shows each event of a run with the state after it. With follow, it
@@ -50,7 +50,7 @@ func (p *Project) readLog(ctx context.Context, run string, goesOn func() bool, s
 
 // Moved reports whether a later state is at another attempt, phase or status.
 func Moved(from, to engine.State) bool {
-	return to.Seq >= from.Seq && (to.Attempts != from.Attempts || to.Attempt.ID != from.Attempt.ID || to.Tree != from.Tree && to.Attempt.Fan != nil || artifacts.HeaderOf(to) != artifacts.HeaderOf(from))
+	return to.Seq >= from.Seq && (to.Attempts != from.Attempts || to.Attempt.ID != from.Attempt.ID || to.Tree != from.Tree && to.Attempt.Fan != nil || runfiles.HeaderOf(to) != runfiles.HeaderOf(from))
 }
 
 // Await returns a run's state once it has stopped, or ctx is done, or soon after wanted says so.

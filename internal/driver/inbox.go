@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 )
@@ -174,7 +175,7 @@ func (r *Run) readInbox(ctx context.Context, crew *crew) error {
 			(command.Type == engine.Rewind && len(r.locks) == 0) {
 			continue
 		}
-		if err := r.obey(ctx, command, crew); err != nil && !errors.Is(err, artifacts.ErrStale) {
+		if err := r.obey(ctx, command, crew); err != nil && !errors.Is(err, runfiles.ErrStale) {
 			return err
 		}
 		if err := os.RemoveAll(letter); err != nil {

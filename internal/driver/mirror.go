@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
@@ -24,7 +25,7 @@ type Mirror struct {
 	Run     string
 	// Whereabouts is zero until it has been set once.
 	Whereabouts Whereabouts
-	log         *artifacts.Log
+	log         *runfiles.Log
 	// state is what the log held when its file had this size.
 	state   engine.State
 	size    int64

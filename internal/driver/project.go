@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/config"
@@ -40,7 +41,7 @@ func (e Env) Get(name string) string {
 // Project is a folder whose runs can be started, commanded and read.
 type Project struct {
 	Root string
-	Runs artifacts.Store
+	Runs runfiles.Store
 	// HTTPClient replaces the one that reaches providers, if it is set. Its
 	// replies cost nothing, and are kept out of the ledger.
 	HTTPClient *http.Client
@@ -72,7 +73,7 @@ func Open(ctx context.Context, dir string, env Env) (*Project, error) {
 		p := newProject(former, env)
 		masters := *p
 		masters.Runs.Copy = p.Runs.Master
-		if runs, _ := masters.List(); slices.ContainsFunc(runs, func(h artifacts.Header) bool { return !h.Status.Finished() }) {
+		if runs, _ := masters.List(); slices.ContainsFunc(runs, func(h runfiles.Header) bool { return !h.Status.Finished() }) {
 			return p, nil
 		}
 	}
@@ -82,7 +83,7 @@ func Open(ctx context.Context, dir string, env Env) (*Project, error) {
 func newProject(repo *checkpoint.Repo, env Env) *Project {
 	return &Project{
 		Root: repo.Root, origin: repo.Root, repo: repo, env: env,
-		Runs: artifacts.Store{Master: filepath.Join(repo.Home(), "runs"), Copy: filepath.Join(repo.Root, checkpoint.Folder, "runs")},
+		Runs: runfiles.Store{Store: artifacts.Store{Master: filepath.Join(repo.Home(), "runs"), Copy: filepath.Join(repo.Root, checkpoint.Folder, "runs")}},
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/config"
@@ -108,7 +108,7 @@ func (r *Run) resume(ctx context.Context, event engine.Event, choices Choices) e
 	if err := r.takeInEdits(ctx, state, &event); err != nil {
 		return err
 	}
-	if err = r.record(event); errors.Is(err, artifacts.ErrStale) {
+	if err = r.record(event); errors.Is(err, runfiles.ErrStale) {
 		return fmt.Errorf("run %s has moved on since you looked. See where it is: ralphflow status %[1]s", r.id)
 	} else if err != nil {
 		return err

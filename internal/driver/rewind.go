@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/words"
@@ -43,7 +43,7 @@ func enteredStep(state engine.State, name string) (string, error) {
 func (r *Run) rewind(ctx context.Context, event engine.Event, keepFiles bool) error {
 	state := r.state()
 	if _, ok := engine.Apply(state, event); !ok {
-		return artifacts.ErrStale
+		return runfiles.ErrStale
 	}
 	if r.adopting() {
 		return fmt.Errorf("the checkpoints of run %s stayed in another clone, so it cannot be rewound to them", r.id)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
@@ -55,7 +56,7 @@ type Run struct {
 	elsewhere *elsewhere
 
 	mu       sync.Mutex
-	log      *artifacts.Log
+	log      *runfiles.Log
 	observer Observer
 	// untold is what was recorded before there was an observer.
 	untold []told

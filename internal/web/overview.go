@@ -153,7 +153,7 @@ func (h *history) standings(active map[int]engine.Status) map[string]standing {
 	for _, step := range artifacts.StatusOf(h.state).AllSteps() {
 		latest := h.latestAt[step.ID]
 		own := standing{
-			Status: cmp.Or(string(active[latest]), step.Status), Attempts: step.Attempts, FailCount: step.FailCount, Latest: latest, Tally: step.Tally(),
+			Status: cmp.Or(string(active[latest]), step.Status), Attempts: step.Attempts, FailCount: step.FailCount, Latest: latest, Tally: words.Tally(step),
 		}
 		workers := step.Workers
 		if own.MoreWorkers = max(len(workers)-maxWorkers, 0); own.MoreWorkers > 0 {

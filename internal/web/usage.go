@@ -26,7 +26,7 @@ func (s *Server) reportUsage(r *http.Request) (any, error) {
 	for i := range days {
 		days[i] = since.AddDate(0, 0, i).Format(time.DateOnly)
 	}
-	runs, _ := outcomes.Load(r.Context(), s.project.Runs) // The list of runs names those that cannot be read.
+	runs, _ := outcomes.Load(r.Context(), s.project.Runs.Store) // The list of runs names those that cannot be read.
 	ours := map[string]bool{}
 	for _, run := range runs {
 		ours[run.ID] = true

@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/workflow"
@@ -187,4 +188,21 @@ func CommandResult(r engine.CommandResult) string {
 		parts = append(parts, "but it had to fail")
 	}
 	return fmt.Sprintf("%s (%s)", strings.Join(parts, ", "), Duration(time.Duration(r.DurationMS)*time.Millisecond))
+}
+
+// Tally counts a step's workers by status, as in "3 verified, 1 running".
+func Tally(step artifacts.StepStatus) string {
+	counts := map[engine.BranchStatus]int{}
+	for _, worker := range step.Workers {
+		counts[worker.Status]++
+	}
+	var parts []string
+	for _, status := range []engine.BranchStatus{
+		engine.BranchVerified, engine.BranchUnverified, engine.BranchFailed, engine.BranchRunning, engine.BranchDispatched, engine.BranchWaiting,
+	} {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprint(counts[status], " ", status))
+		}
+	}
+	return strings.Join(parts, ", ")
 }

@@ -5,6 +5,7 @@ package mcp
 import (
 	"testing"
 
+	"github.com/ralphflow/ralphflow/internal/words"
 	"github.com/ralphflow/ralphflow/engine"
 )
 
@@ -24,7 +25,7 @@ func TestASwarmMergesOnlyWhatPassesTheTestsAndTheCheck(t *testing.T) {
 	c.ok("swarm_run", args{"tasks": []string{"Add an apple: \"{{task}}\"\n- 苹果", "Add a pear.", "Add a plum."}, "check": "It is ripe."})
 	status := c.stopped()
 	equal(t, status.PauseReason, engine.PauseMaxFailures)
-	equal(t, status.Steps[0].Tally(), "1 verified, 2 failed")
+	equal(t, words.Tally(status.Steps[0]), "1 verified, 2 failed")
 	equal(t, read(p, "apple")+read(p, "broken")+read(p, "plum"), "1\n")
 	contains(t, asJSON(model.Requests("do")), `Add an apple: \"{{task}}\"\n- 苹果`)
 	contains(t, model.Requests("check")[0], "It is ripe.")

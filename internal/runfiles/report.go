@@ -1,4 +1,4 @@
-package artifacts
+package runfiles
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/graph"
@@ -35,7 +36,7 @@ type attemptReport struct {
 	told string
 }
 
-func writeReport(w io.Writer, reader *Reader) error {
+func writeReport(w io.Writer, reader *artifacts.Reader) error {
 	r := report{attempts: []*attemptReport{{}}, touched: newTouched()}
 	for event, err := range reader.Events() {
 		if err != nil {

@@ -1,4 +1,4 @@
-package artifacts
+package runfiles
 
 import (
 	"bytes"
@@ -47,18 +47,18 @@ func (s Store) Create(start engine.Event, now time.Time) (*Log, error) {
 // Open continues a run, taking it over from its copy if it has no master.
 func (s Store) Open(run string) (*Log, error) {
 	l := &Log{store: s, run: run}
-	reader := s.Reader(run)
+	source, reader := filepath.Join(s.Dir(run), eventsFile), s.Reader(run)
 	for _, err := range reader.Events() {
 		if err != nil {
 			return nil, err
 		}
 	}
-	if reader.path != l.master(eventsFile) {
-		if err := copyFile(reader.path, l.master(eventsFile)); err != nil {
+	if source != l.master(eventsFile) {
+		if err := copyFile(source, l.master(eventsFile)); err != nil {
 			return nil, err
 		}
 	}
-	l.state, l.size = reader.state, reader.offset
+	l.state, l.size = reader.State(), reader.Offset()
 	return l, os.Truncate(l.master(eventsFile), l.size)
 }
 

@@ -1,4 +1,4 @@
-package artifacts
+package runfiles
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 	"github.com/adrg/frontmatter"
 	"gopkg.in/yaml.v3"
 
+	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/words"
 )
@@ -56,7 +57,7 @@ func renderState(s engine.State) []byte {
 
 // overview is how both state.md and the report begin.
 func (m *markdown) overview(s engine.State) {
-	status := StatusOf(s)
+	status := artifacts.StatusOf(s)
 	m.printf("# %s: %s\n\n", escape(status.Workflow), escape(words.Standing(s)))
 	m.block("", status.Task)
 	if status.Status == engine.Paused {
@@ -67,7 +68,7 @@ func (m *markdown) overview(s engine.State) {
 	}
 	m.printf("| Step | Status | Attempts |\n|---|---|--:|\n")
 	for _, step := range status.AllSteps() {
-		m.printf("| %s | %s | %d |\n", escape(step.ID), strings.TrimSuffix(step.Status+": "+step.Tally(), ": "), step.Attempts)
+		m.printf("| %s | %s | %d |\n", escape(step.ID), strings.TrimSuffix(step.Status+": "+words.Tally(step), ": "), step.Attempts)
 	}
 	m.printf("\nRun %s: %s, %s.\n", code(status.Run), words.Count(s.Attempts, "attempt"), words.Spent(s.Elapsed, s.Usage))
 }

@@ -1,4 +1,4 @@
-package artifacts_test
+package runfiles_test
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/workflow"
@@ -19,13 +20,13 @@ const awkward = " M a.go\n---\n```\n# not a heading <script>\x1b[31m\n  ---\n"
 
 type fixture struct {
 	*testing.T
-	store artifacts.Store
-	log   *artifacts.Log
+	store runfiles.Store
+	log   *runfiles.Log
 	now   time.Time
 }
 
 func newRun(t *testing.T) *fixture {
-	f := &fixture{T: t, store: artifacts.Store{Master: t.TempDir(), Copy: t.TempDir()}, now: time.Unix(1e9, 0)}
+	f := &fixture{T: t, store: runfiles.Store{Store: artifacts.Store{Master: t.TempDir(), Copy: t.TempDir()}}, now: time.Unix(1e9, 0)}
 	definition, err := workflow.Parse("w", []byte(`steps: [{id: my_step, do: " indented\nlines\n", check: "yes", verify: "true"}]`))
 	f.must(err)
 	f.log, err = f.store.Create(engine.Event{
@@ -90,7 +91,7 @@ func TestTheReportTellsEachAttemptAndKeepsForeignTextAsText(t *testing.T) {
 		t.Errorf("testdata/report.md (%v) differs from:\n%s", err, got)
 	}
 	header, ok := f.store.Finished("r1")
-	if want := artifacts.HeaderOf(f.log.State()); !ok || header != want {
+	if want := runfiles.HeaderOf(f.log.State()); !ok || header != want {
 		t.Errorf("state.md says %+v, want %+v", header, want)
 	}
 }
@@ -138,39 +139,7 @@ func TestAStaleEventIsNotWritten(t *testing.T) {
 	f := newRun(t)
 	before := f.read(f.store.Master, "events.jsonl")
 	_, err := f.log.Append(engine.Event{Type: engine.DoneDetected, Attempt: 7}, f.now)
-	if !errors.Is(err, artifacts.ErrStale) || !bytes.Equal(f.read(f.store.Master, "events.jsonl"), before) {
+	if !errors.Is(err, runfiles.ErrStale) || !bytes.Equal(f.read(f.store.Master, "events.jsonl"), before) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestALogThatCannotBeTrustedNamesItsLine(t *testing.T) {
-	for line, want := range map[string]string{
-		`<<<<<<< HEAD`: "events.jsonl:3: invalid character",
-		`{"v":1,"seq":3,"event":"workflow_end","step":"my_step","attempt":1}`: "does not follow",
-		`{"v":1,"seq":9,"event":"workflow_cancelled"}`:                        "does not follow",
-		`{"v":2,"seq":"3"}`: "newer ralphflow",
-	} {
-		f := newRun(t)
-		f.overwriteLog(f.store.Master, append(f.read(f.store.Master, "events.jsonl"), line+"\n"...))
-		if _, err := f.store.State("r1"); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", line, err, want)
-		}
-	}
-}
-
-func TestACopyCheckedOutWithCRLFIsReadWhereThereIsNoMaster(t *testing.T) {
-	f := newRun(t)
-	f.overwriteLog(f.store.Copy, bytes.ReplaceAll(f.read(f.store.Copy, "events.jsonl"), []byte("\n"), []byte("\r\n")))
-	clone := artifacts.Store{Master: t.TempDir(), Copy: f.store.Copy}
-	if state, err := clone.State("r1"); err != nil || !reflect.DeepEqual(state, f.log.State()) {
-		t.Errorf("got %+v, %v", state, err)
-	}
-}
-
-func TestAPlantedCopyIsNotTakenForTheNewestRun(t *testing.T) {
-	f := newRun(t)
-	f.must(os.CopyFS(filepath.Join(f.store.Copy, "r2"), os.DirFS(filepath.Join(f.store.Copy, "r1"))))
-	if newest, err := f.store.Newest(); newest != "r1" {
-		t.Errorf("got %q, %v", newest, err)
 	}
 }
