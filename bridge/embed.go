@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/sashabaranov/go-openai"
 
@@ -24,9 +23,7 @@ func (b *Bridge) Embed(ctx context.Context, name string, texts []string) ([][]fl
 	if failure != nil {
 		return nil, failure
 	}
-	embedder := *u
-	embedder.endpoint = new(*u.endpoint)
-	embedder.endpoint.Path = strings.TrimSuffix(u.endpoint.Path, u.protocol.route) + "/embeddings"
+	embedder := u.at("/embeddings")
 	vectors, err := embedder.embed(ctx, model.Model, texts)
 	if err != nil {
 		return nil, embedder.explain(err)

@@ -3,14 +3,13 @@ package bridge
 import (
 	"cmp"
 	"log/slog"
-	"math"
+	"maps"
 	"net/http"
-	"strconv"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/ralphflow/ralphflow/bridge/internal/anthropic"
 	"github.com/ralphflow/ralphflow/bridge/internal/compact"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/internal/clip"
@@ -138,37 +137,29 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 	s.answer(r.Context(), w)
 }
 
-// WriteError answers with an error in the protocol that the request's path belongs to.
-func WriteError(w http.ResponseWriter, r *http.Request, status int, message string) {
-	if protocolOf(r).name == wire.Anthropic {
-		writeJSON(w, status, anthropic.ErrorBody(status, message))
-		return
+// serveModels lists the names that the configuration gives. No provider is asked.
+func (h *Handler) serveModels(w http.ResponseWriter, r *http.Request) {
+	b := h.bridge.Load()
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(b.models)), func(name string) bool { return strings.Contains(name, "*") })
+	if model, _, err := b.route(""); err == nil && !slices.Contains(names, b.defaultModel) {
+		names = slices.Insert(names, 0, model.Provider+"/"+model.Model)
 	}
-	failure := &llm.Error{Kind: llm.InvalidRequest, Message: message}
-	if status == http.StatusUnauthorized {
-		failure.Kind = llm.Auth
-	} else if status >= http.StatusInternalServerError {
-		failure.Kind = llm.Unavailable
+	forAnthropic := r.Header.Get("Anthropic-Version") != ""
+	data := make([]wire.Object, len(names))
+	for i, name := range names {
+		if data[i] = (wire.Object{"id", name, "object", "model", "created", 0, "owned_by", "ralphflow"}); forAnthropic {
+			data[i] = wire.Object{"id", name, "type", "model", "display_name", name, "created_at", "1970-01-01T00:00:00Z"}
+		}
 	}
-	writeJSON(w, status, wire.OpenAIError(failure))
-}
-
-// defaultRetryAfter is for a rate limit that names no wait, on which Codex gives up.
-const defaultRetryAfter = 5 * time.Second
-
-func (p *protocol) writeFailure(w http.ResponseWriter, failure *llm.Error) {
-	wait := failure.RetryAfter
-	if failure.Kind == llm.RateLimited {
-		wait = cmp.Or(wait, defaultRetryAfter)
+	list := wire.Object{"object", "list", "data", data}
+	if forAnthropic {
+		ends := []string{""}
+		if len(names) > 0 {
+			ends = names
+		}
+		list = wire.Object{"data", data, "has_more", false, "first_id", wire.OrNull(ends[0]), "last_id", wire.OrNull(ends[len(ends)-1])}
 	}
-	if wait > 0 {
-		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
-	}
-	if !failure.Retryable() {
-		w.Header().Set("X-Should-Retry", "false") // Both vendors' SDKs obey it.
-	}
-	status, body := p.encodeError(failure)
-	writeJSON(w, status, body)
+	writeJSON(w, http.StatusOK, list)
 }
 
 func writeJSON(w http.ResponseWriter, status int, body wire.Object) {

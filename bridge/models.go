@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,9 +27,7 @@ func (b *Bridge) ListModels(ctx context.Context, provider string) ([]string, err
 	if err := u.checkKey(); err != nil {
 		return nil, err
 	}
-	lister := *u
-	lister.endpoint = new(*u.endpoint)
-	lister.endpoint.Path = strings.TrimSuffix(u.endpoint.Path, u.protocol.route) + "/models"
+	lister := u.at("/models")
 	if u.host == "anthropic" {
 		lister.endpoint.RawQuery = "limit=1000"
 	}
@@ -79,29 +75,4 @@ func (u *upstream) listModels(ctx context.Context) (list modelList, err error) {
 		return list, &llm.Error{Kind: llm.InvalidRequest, Status: response.StatusCode, Message: "not a list of models: " + err.Error()}
 	}
 	return list, nil
-}
-
-// serveModels lists the names that the configuration gives. No provider is asked.
-func (h *Handler) serveModels(w http.ResponseWriter, r *http.Request) {
-	b := h.bridge.Load()
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(b.models)), func(name string) bool { return strings.Contains(name, "*") })
-	if model, _, err := b.route(""); err == nil && !slices.Contains(names, b.defaultModel) {
-		names = slices.Insert(names, 0, model.Provider+"/"+model.Model)
-	}
-	forAnthropic := r.Header.Get("Anthropic-Version") != ""
-	data := make([]wire.Object, len(names))
-	for i, name := range names {
-		if data[i] = (wire.Object{"id", name, "object", "model", "created", 0, "owned_by", "ralphflow"}); forAnthropic {
-			data[i] = wire.Object{"id", name, "type", "model", "display_name", name, "created_at", "1970-01-01T00:00:00Z"}
-		}
-	}
-	list := wire.Object{"object", "list", "data", data}
-	if forAnthropic {
-		ends := []string{""}
-		if len(names) > 0 {
-			ends = names
-		}
-		list = wire.Object{"data", data, "has_more", false, "first_id", wire.OrNull(ends[0]), "last_id", wire.OrNull(ends[len(ends)-1])}
-	}
-	writeJSON(w, http.StatusOK, list)
 }

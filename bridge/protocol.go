@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"cmp"
-	"net/http"
 	"net/url"
 	"strings"
 
@@ -45,28 +44,4 @@ func (p *protocol) endpoint(baseURL string) (*url.URL, bool) {
 		address.Path = cmp.Or(path, "/v1") + p.route
 	}
 	return address, true
-}
-
-func (p *protocol) encodeError(failure *llm.Error) (int, wire.Object) {
-	if p.name == wire.Anthropic {
-		return anthropic.EncodeError(failure)
-	}
-	return wire.Status(failure), wire.OpenAIError(failure)
-}
-
-// header returns the headers of a request to the provider.
-func (u *upstream) header() http.Header {
-	header := http.Header{"User-Agent": {"ralphflow"}, "Accept": {"text/event-stream, application/json"}}
-	messages := u.protocol.name == wire.Anthropic
-	if messages {
-		header.Set("Anthropic-Version", anthropic.Version)
-	}
-	if u.key != "" && messages {
-		header.Set("X-Api-Key", u.key)
-	}
-	// Others who serve Messages differ on which of the two they read.
-	if u.key != "" && u.host != "anthropic" {
-		header.Set("Authorization", "Bearer "+u.key)
-	}
-	return header
 }

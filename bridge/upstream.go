@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/anthropic"
 	"github.com/ralphflow/ralphflow/bridge/internal/chat"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/internal/lazy"
@@ -135,4 +136,29 @@ func (u *upstream) checkKey() *llm.Error {
 		return refusal(llm.Auth, "%s holds a line break or control character: export the key again", u.keyVariable)
 	}
 	return nil
+}
+
+// header returns the headers of a request to the provider.
+func (u *upstream) header() http.Header {
+	header := http.Header{"User-Agent": {"ralphflow"}, "Accept": {"text/event-stream, application/json"}}
+	messages := u.protocol.name == wire.Anthropic
+	if messages {
+		header.Set("Anthropic-Version", anthropic.Version)
+	}
+	if u.key != "" && messages {
+		header.Set("X-Api-Key", u.key)
+	}
+	// Others who serve Messages differ on which of the two they read.
+	if u.key != "" && u.host != "anthropic" {
+		header.Set("Authorization", "Bearer "+u.key)
+	}
+	return header
+}
+
+// at returns the provider with another of its endpoints, such as "/models".
+func (u *upstream) at(route string) *upstream {
+	other := *u
+	other.endpoint = new(*u.endpoint)
+	other.endpoint.Path = strings.TrimSuffix(u.endpoint.Path, u.protocol.route) + route
+	return &other
 }

@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// Duration is a time.Duration that is written as text, such as "5m".
+type Duration time.Duration
+
 // String writes the duration as a person would: "5m", not "5m0s".
 func (d Duration) String() string {
 	text := time.Duration(d).String()

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -60,25 +59,4 @@ func (w *Workflow) AllSteps() iter.Seq[Step] {
 		}
 	}
 	return slices.Values(steps)
-}
-
-// Or fills in what v leaves empty.
-func (v Verifier) Or(defaults Verifier) Verifier {
-	return Verifier{
-		Model: cmp.Or(v.Model, defaults.Model), Runner: cmp.Or(v.Runner, defaults.Runner), Agent: cmp.Or(v.Agent, defaults.Agent),
-		SystemPrompt: cmp.Or(v.SystemPrompt, defaults.SystemPrompt), TimeoutMS: cmp.Or(v.TimeoutMS, defaults.TimeoutMS),
-	}
-}
-
-// Jury returns the step's verifiers, with what they inherit from the step and
-// then from defaults.
-func (s *Step) Jury(defaults Verifier) []Voter {
-	voters := slices.Clone(s.Voters)
-	if s.Check != "" {
-		voters = []Voter{{Check: s.Check}}
-	}
-	for i := range voters {
-		voters[i].Verifier = voters[i].Or(Verifier{Model: s.CheckModel, Runner: s.CheckRunner}).Or(defaults)
-	}
-	return voters
 }

@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/ralphflow/ralphflow/internal/runnername"
 	"github.com/ralphflow/ralphflow/internal/yamlfile"
@@ -95,4 +96,25 @@ func readTimeoutMS(v yamlfile.Value) int {
 		return 0
 	}
 	return min(v.Int(0, 1, yamlfile.Unbounded), maxVerifierTimeoutMS)
+}
+
+// Or fills in what v leaves empty.
+func (v Verifier) Or(defaults Verifier) Verifier {
+	return Verifier{
+		Model: cmp.Or(v.Model, defaults.Model), Runner: cmp.Or(v.Runner, defaults.Runner), Agent: cmp.Or(v.Agent, defaults.Agent),
+		SystemPrompt: cmp.Or(v.SystemPrompt, defaults.SystemPrompt), TimeoutMS: cmp.Or(v.TimeoutMS, defaults.TimeoutMS),
+	}
+}
+
+// Jury returns the step's verifiers, with what they inherit from the step and
+// then from defaults.
+func (s *Step) Jury(defaults Verifier) []Voter {
+	voters := slices.Clone(s.Voters)
+	if s.Check != "" {
+		voters = []Voter{{Check: s.Check}}
+	}
+	for i := range voters {
+		voters[i].Verifier = voters[i].Or(Verifier{Model: s.CheckModel, Runner: s.CheckRunner}).Or(defaults)
+	}
+	return voters
 }

@@ -2,8 +2,6 @@
 // a list of everything that is wrong with the file.
 package workflow
 
-import "time"
-
 // Done is the target that ends a workflow.
 const Done = "done"
 
@@ -141,9 +139,6 @@ const (
 	ExpectPass Expect = "pass"
 	ExpectFail Expect = "fail"
 )
-
-// Duration is a time.Duration that is written as text, such as "5m".
-type Duration time.Duration
 
 // Step returns the step with the given id, or nil.
 func (w *Workflow) Step(id string) *Step { return stepAmong(w.Steps, id) }

@@ -46,7 +46,7 @@ func SumOf(u engine.Usage) Sum {
 
 // Plus returns the sum of both.
 func (s Sum) Plus(other Sum) Sum {
-	if other == (Sum{}) {
+	if other == (Sum{}) { // Usage.Add would take it for calls of unknown cost.
 		return s
 	}
 	return Sum{s.Add(other.Usage), s.KnownCost + other.KnownCost, s.Unpriced + other.Unpriced}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/codectest"
 	"github.com/ralphflow/ralphflow/bridge/internal/adapt"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
@@ -106,7 +107,7 @@ func TestHistoryRepair(t *testing.T) {
 		"several parts are sent as one string": {items{{Type: llm.Message, Role: llm.User, Content: []llm.Part{llm.NewPart("a"), llm.NewPart("b")}}}, "user: a\n\nb"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			expect(t, outline(t, &llm.Request{Input: c.input}, &wire.Target{Quirks: wire.Quirks{Reasoning: wire.InReasoningContent}}), c.want)
+			codectest.Expect(t, outline(t, &llm.Request{Input: c.input}, &wire.Target{Quirks: wire.Quirks{Reasoning: wire.InReasoningContent}}), c.want)
 		})
 	}
 }
@@ -121,7 +122,7 @@ func TestSystemRoles(t *testing.T) {
 		"no developer role":         {wire.Quirks{LateSystem: true}, "system: i | system: d | user: u | system: s"},
 		"every role":                {wire.Quirks{LateSystem: true, DeveloperRole: true}, "system: i | developer: d | user: u | system: s"},
 	} {
-		t.Run(name, func(t *testing.T) { expect(t, outline(t, req, &wire.Target{Quirks: c.quirks}), c.want) })
+		t.Run(name, func(t *testing.T) { codectest.Expect(t, outline(t, req, &wire.Target{Quirks: c.quirks}), c.want) })
 	}
 }
 

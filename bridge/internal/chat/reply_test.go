@@ -6,13 +6,9 @@ import (
 	"io"
 	"iter"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"testing"
 	"testing/iotest"
-
-	"github.com/go-json-experiment/json"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/ralphflow/ralphflow/bridge/internal/codectest"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
@@ -26,31 +22,6 @@ func events(body io.Reader, history []llm.Item, target *wire.Target) iter.Seq2[l
 
 func decode(body io.Reader) (*llm.Response, error) {
 	return llm.Collect(events(body, nil, &wire.Target{Issuer: "p/m"}))
-}
-
-func asJSON(t *testing.T, value any) string {
-	t.Helper()
-	data, err := json.Marshal(value, jsonv1.OmitEmptyWithLegacySemantics(true))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
-func expect(t *testing.T, got, want string) {
-	t.Helper()
-	if got != want {
-		t.Errorf("got:\n%s\nwant:\n%s", got, want)
-	}
-}
-
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
 }
 
 func TestTranscripts(t *testing.T) { codectest.Transcripts(t, wire.Chat, NewDecoder) }
@@ -77,13 +48,13 @@ func TestDeltaBoundariesChangeNothing(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			expect(t, asJSON(t, got), asJSON(t, want))
+			codectest.Expect(t, codectest.AsJSON(t, got), codectest.AsJSON(t, want))
 		}
 	}
 }
 
 func TestNoCutBeforeTheFinishReasonCompletes(t *testing.T) {
-	body := readFile(t, "testdata/reasoning-then-text-then-call.sse")
+	body := codectest.ReadFile(t, "testdata/reasoning-then-text-then-call.sse")
 	for n := range strings.Index(body, "finish_reason") {
 		_, err := decode(strings.NewReader(body[:n]))
 		if failure, ok := errors.AsType[*llm.Error](err); !ok || failure.Kind != llm.Unavailable {
@@ -97,7 +68,7 @@ func TestReadErrorMattersOnlyBeforeTheFinishReason(t *testing.T) {
 	if _, err := decode(io.MultiReader(strings.NewReader(textChunk("a")), iotest.ErrReader(reset))); !errors.Is(err, reset) {
 		t.Errorf("before: %v", err)
 	}
-	finished := readFile(t, "testdata/cut-after-the-finish-reason.sse")
+	finished := codectest.ReadFile(t, "testdata/cut-after-the-finish-reason.sse")
 	if _, err := decode(io.MultiReader(strings.NewReader(finished), iotest.ErrReader(reset))); err != nil {
 		t.Errorf("after: %v", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ralphflow/ralphflow/bridge/internal/codectest"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
@@ -21,7 +22,7 @@ func TestBodyIsCompactAndAsksForUsage(t *testing.T) {
 		Input: items{user("a < b && c")},
 		Tools: []llm.Tool{{Name: "f", Description: "<d>", Parameters: json.RawMessage(`{"type": "object", "properties": {"z": {}, "a": {}}}`)}},
 	}
-	expect(t, encode(t, req, &wire.Target{Model: "m"}), `{"model":"m","stream":true,"stream_options":{"include_usage":true},`+
+	codectest.Expect(t, encode(t, req, &wire.Target{Model: "m"}), `{"model":"m","stream":true,"stream_options":{"include_usage":true},`+
 		`"tools":[{"type":"function","function":{"name":"f","description":"<d>","parameters":{"type":"object","properties":{"z":{},"a":{}}}}}],`+
 		`"messages":[{"role":"user","content":"a < b && c"}]}`)
 }
@@ -70,12 +71,12 @@ func TestMalformedRequestsAreRefused(t *testing.T) {
 // replay sends a transcript's reply back as history, by way of its stored form.
 func replay(t *testing.T, transcript string, target *wire.Target) string {
 	t.Helper()
-	response, err := decode(strings.NewReader(readFile(t, "testdata/"+transcript+".sse")))
+	response, err := decode(strings.NewReader(codectest.ReadFile(t, "testdata/"+transcript+".sse")))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var req llm.Request
-	if err := json.Unmarshal([]byte(asJSON(t, response.Output)), &req.Input); err != nil {
+	if err := json.Unmarshal([]byte(codectest.AsJSON(t, response.Output)), &req.Input); err != nil {
 		t.Fatal(err)
 	}
 	return encode(t, &req, target)
@@ -116,7 +117,7 @@ func TestCallIDsAreUniqueAcrossTurnsAndGoBackAsIssued(t *testing.T) {
 	issuer := &wire.Target{Issuer: "kimi/m", Quirks: wire.Quirks{OwnCallIDs: true}}
 	var req llm.Request
 	for range 2 {
-		body := strings.NewReader(readFile(t, "testdata/illegal-id-is-replaced.sse"))
+		body := strings.NewReader(codectest.ReadFile(t, "testdata/illegal-id-is-replaced.sse"))
 		response, err := llm.Collect(events(body, req.Input, issuer))
 		if err != nil {
 			t.Fatal(err)
@@ -124,6 +125,6 @@ func TestCallIDsAreUniqueAcrossTurnsAndGoBackAsIssued(t *testing.T) {
 		req.Input = append(req.Input, response.Output[0], out(response.Output[0].CallID))
 	}
 	const second = " | assistant[functions_f_0_2] | tool[functions_f_0_2]: ok"
-	expect(t, outline(t, &req, issuer), "assistant[functions.f:0] | tool[functions.f:0]: ok"+second)
-	expect(t, outline(t, &req, &wire.Target{}), "assistant[functions_f_0_1] | tool[functions_f_0_1]: ok"+second)
+	codectest.Expect(t, outline(t, &req, issuer), "assistant[functions.f:0] | tool[functions.f:0]: ok"+second)
+	codectest.Expect(t, outline(t, &req, &wire.Target{}), "assistant[functions_f_0_1] | tool[functions_f_0_1]: ok"+second)
 }

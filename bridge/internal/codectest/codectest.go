@@ -35,17 +35,17 @@ func Transcripts(t *testing.T, protocol string, newDecoder NewDecoder) {
 	for _, path := range paths {
 		stem := strings.TrimSuffix(path, ".sse")
 		t.Run(filepath.Base(stem), func(t *testing.T) {
-			body := readFile(t, path)
+			body := ReadFile(t, path)
 			got := narrate(t, protocol, newDecoder, strings.NewReader(body))
 			if *update {
 				if err := os.WriteFile(stem+".want", []byte(got), 0o644); err != nil {
 					t.Fatal(err)
 				}
 			}
-			expect(t, got, readFile(t, stem+".want"))
+			Expect(t, got, ReadFile(t, stem+".want"))
 			random := rand.New(rand.NewPCG(1, 2))
 			for longest := 1; longest <= 40; longest++ {
-				expect(t, narrate(t, protocol, newDecoder, wiretest.InPieces(random, body, longest)), got)
+				Expect(t, narrate(t, protocol, newDecoder, wiretest.InPieces(random, body, longest)), got)
 			}
 		})
 	}
@@ -76,16 +76,16 @@ func narrate(t *testing.T, protocol string, newDecoder NewDecoder, body io.Reade
 			fmt.Fprintf(&out, "delta %d %q\n", event.Index, event.Delta)
 		case llm.ItemDone:
 			done[event.Index] = event.Item
-			fmt.Fprintf(&out, "done %d %s\n", event.Index, asJSON(t, event.Item))
+			fmt.Fprintf(&out, "done %d %s\n", event.Index, AsJSON(t, event.Item))
 		case llm.Completed:
 			var items []llm.Item
 			for i, text := range grown {
 				if item := done[i]; item != nil {
 					items = append(items, *item)
-					expect(t, item.Text()+item.Arguments, text)
+					Expect(t, item.Text()+item.Arguments, text)
 				}
 			}
-			expect(t, asJSON(t, event.Response.Output), asJSON(t, items))
+			Expect(t, AsJSON(t, event.Response.Output), AsJSON(t, items))
 			fmt.Fprintf(&out, "completed %s %+v\n", event.Response.Stop, event.Response.Usage)
 		default:
 			t.Fatalf("event %+v, error %v", event, err)
@@ -94,7 +94,8 @@ func narrate(t *testing.T, protocol string, newDecoder NewDecoder, body io.Reade
 	return out.String()
 }
 
-func asJSON(t *testing.T, value any) string {
+// AsJSON writes a value with its maps in order.
+func AsJSON(t *testing.T, value any) string {
 	t.Helper()
 	data, err := json.Marshal(value, json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
 	if err != nil {
@@ -103,14 +104,16 @@ func asJSON(t *testing.T, value any) string {
 	return string(data)
 }
 
-func expect(t *testing.T, got, want string) {
+// Expect fails the test if two texts differ.
+func Expect(t *testing.T, got, want string) {
 	t.Helper()
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
 
-func readFile(t *testing.T, path string) string {
+// ReadFile returns a file's text, or ends the test.
+func ReadFile(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -48,13 +48,10 @@ func (d *decoder) Push(data []byte) ([]llm.Event, error) {
 	default:
 		d.applyDelta(event, kind)
 	}
-	if err == nil && event.Err() != nil {
-		err = wire.Unavailable("a garbled event: " + event.Err().Error())
-	}
 	if err != nil {
 		return nil, err
 	}
-	return d.Take()
+	return d.TakeAfter(event)
 }
 
 func (d *decoder) PushWhole(data []byte) ([]llm.Event, error) {

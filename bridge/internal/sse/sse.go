@@ -13,10 +13,10 @@ import (
 	"iter"
 )
 
-// MaxFrame bounds one line, one event, and all the stray text of a stream.
-const MaxFrame = 8 << 20
+// maxFrame bounds one line, one event, and all the stray text of a stream.
+const maxFrame = 8 << 20
 
-// ErrTooLarge reports a frame over MaxFrame.
+// ErrTooLarge reports a frame over maxFrame.
 var ErrTooLarge = errors.New("one piece of the reply is over 8 MiB")
 
 // Kind says where a frame's bytes were found.
@@ -44,12 +44,12 @@ type Frame struct {
 func Read(r io.Reader) iter.Seq2[Frame, error] {
 	return func(yield func(Frame, error) bool) {
 		lines := bufio.NewScanner(r)
-		lines.Buffer(nil, MaxFrame)
+		lines.Buffer(nil, maxFrame)
 		lines.Split(new(lineSplitter).split)
 		var p parser
 		for lines.Scan() {
 			frame := p.line(lines.Bytes())
-			if len(p.data) > MaxFrame || p.strayBytes > MaxFrame {
+			if len(p.data) > maxFrame || p.strayBytes > maxFrame {
 				yield(Frame{}, ErrTooLarge)
 				return
 			}

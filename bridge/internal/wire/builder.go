@@ -134,6 +134,14 @@ func (b *Builder) Take() ([]llm.Event, error) {
 	return events, nil
 }
 
+// TakeAfter is Take, unless the event that was just read had a value of the wrong type.
+func (b *Builder) TakeAfter(event *Value) ([]llm.Event, error) {
+	if err := event.Err(); err != nil {
+		return nil, Unavailable("a garbled event: " + err.Error())
+	}
+	return b.Take()
+}
+
 // TooManyCalls is the error for a reply with over MaxCalls.
 func TooManyCalls() error { return Unavailable("the reply has over 1024 tool calls") }
 
