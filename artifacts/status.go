@@ -13,60 +13,76 @@ import (
 // Status is where a run is, why, and what to type next. Its JSON form is that
 // of `ralphflow status --json`.
 type Status struct {
-	Run      string        `json:"run"`
-	Workflow string        `json:"workflow"`
-	Task     string        `json:"task"`
-	Status   engine.Status `json:"status"`
-	Step     string        `json:"step"`
+	// Run is the run's id, Workflow the name of its workflow, and Task what it was asked to do.
+	Run      string `json:"run"`
+	Workflow string `json:"workflow"`
+	Task     string `json:"task"`
+	// Status is the whole run's.
+	Status engine.Status `json:"status"`
+	// Step is the id of the one that it is at.
+	Step string `json:"step"`
 	// Path is the step ids from the top workflow down to Step.
 	Path []string `json:"path"`
 	// Item names the branch that Step is in, if the run has paused for one or works on one at a time.
-	Item        string             `json:"item"`
-	Phase       string             `json:"phase"`
-	FailCount   int                `json:"fail_count"`
+	Item string `json:"item"`
+	// Phase is "do" or "check", and FailCount is Step's.
+	Phase     string `json:"phase"`
+	FailCount int    `json:"fail_count"`
+	// PauseReason and Gate are empty unless the run is paused.
 	PauseReason engine.PauseReason `json:"pause_reason"`
 	Gate        engine.Gate        `json:"gate"`
 	// Reason explains a pause, or else the last failure of the step.
 	Reason string `json:"reason"`
 	// Activity is what a running run is doing now, if known. It is not in the log, so StatusOf leaves it empty.
-	Activity     string       `json:"activity"`
-	Next         string       `json:"next"`
-	ArtifactsDir string       `json:"artifacts_dir"`
-	Steps        []StepStatus `json:"steps"`
-	Usage        engine.Usage `json:"usage"`
-	ElapsedMS    int64        `json:"elapsed_ms"`
-	Updated      time.Time    `json:"updated"`
+	Activity string `json:"activity"`
+	// Next is the command that a stopped run waits for.
+	Next string `json:"next"`
+	// ArtifactsDir is the run's DeliverablesDir.
+	ArtifactsDir string `json:"artifacts_dir"`
+	// Steps are those of the top workflow, in its order.
+	Steps []StepStatus `json:"steps"`
+	// Usage is that of all its model calls.
+	Usage engine.Usage `json:"usage"`
+	// ElapsedMS is the time spent running, without pauses, and Updated that of the latest event.
+	ElapsedMS int64     `json:"elapsed_ms"`
+	Updated   time.Time `json:"updated"`
 }
 
 // StepStatus is one step of a Status.
 type StepStatus struct {
+	// ID is the step's in its workflow.
 	ID string `json:"id"`
 	// Status is pending, passed, unverified or failed, or the run's own status
 	// for the step that it is at.
-	Status    string `json:"status"`
-	Attempts  int    `json:"attempts"`
-	FailCount int    `json:"fail_count"`
+	Status string `json:"status"`
+	// Attempts and FailCount are as in engine.StepState.
+	Attempts  int `json:"attempts"`
+	FailCount int `json:"fail_count"`
 	// Steps are those of its sub-workflow, once it has been entered.
 	Steps []StepStatus `json:"steps,omitempty"`
 	// Workers are its branches, once it has fanned out.
-	Workers []Worker        `json:"workers,omitempty"`
+	Workers []Worker `json:"workers,omitempty"`
+	// Outputs are those of its latest DO.
 	Outputs workflow.Values `json:"outputs,omitempty"`
 }
 
 // Worker is one item of a for_each, one branch of a parallel, or one try of a race.
 type Worker struct {
 	// ID is the branch's in the run's events.
-	ID     string              `json:"id"`
-	Name   string              `json:"name"`
+	ID string `json:"id"`
+	// Name is the item, the branch's id in the workflow, or the try's number.
+	Name string `json:"name"`
+	// Status is how far it has come.
 	Status engine.BranchStatus `json:"status"`
-	// The rest is set while the branch is live. Step is a path.
+	// The rest is set while the branch is live: the path of its Step, that step's FailCount, its PauseReason if
+	// it waits, and its own Workers if it has fanned out in turn.
 	Step        string             `json:"step,omitempty"`
 	FailCount   int                `json:"fail_count,omitempty"`
 	PauseReason engine.PauseReason `json:"pause_reason,omitempty"`
 	Workers     []Worker           `json:"workers,omitempty"`
 }
 
-// StatusOf sums up a state.
+// StatusOf sums up the state of a run that has started.
 func StatusOf(s engine.State) Status {
 	at := s.Focus()
 	a := at.Attempt

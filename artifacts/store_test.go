@@ -31,7 +31,7 @@ func TestALogThatCannotBeTrustedNamesItsLine(t *testing.T) {
 	for line, want := range map[string]string{
 		`<<<<<<< HEAD`: "events.jsonl:3: invalid character",
 		`{"v":1,"seq":3,"event":"workflow_end","step":"a","attempt":1}`: "events.jsonl:3: event 3 (workflow_end) does not follow",
-		`{"v":1,"seq":9,"event":"workflow_cancelled"}`: "events.jsonl:3: event 9 (workflow_cancelled) does not follow",
+		`{"v":1,"seq":9,"event":"workflow_cancelled"}`:                  "events.jsonl:3: event 9 (workflow_cancelled) does not follow",
 		`{"v":2,"seq":"3"}`: "newer ralphflow",
 	} {
 		store := artifacts.Store{Master: folderWith(t, "r1", begun+line+"\n"), Copy: t.TempDir()}

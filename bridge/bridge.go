@@ -70,7 +70,7 @@ func New(config Config) (*Bridge, error) {
 }
 
 // KeyVariables returns, sorted, every variable that may hold the key of a
-// preset or a configured provider.
+// preset or a configured provider, so that a caller can keep them from child processes.
 func (b *Bridge) KeyVariables() []string {
 	var names []string
 	for _, p := range presets {

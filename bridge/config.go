@@ -32,6 +32,7 @@ type Config struct {
 
 // Provider is a server of models.
 type Provider struct {
+	// BaseURL starts with http:// or https://. It is required unless a preset has the provider's name.
 	BaseURL string
 	// APIKeyEnv names the variable that holds the key.
 	APIKeyEnv string
@@ -48,15 +49,17 @@ type Provider struct {
 	Retries *int
 }
 
-// Model is a model at a provider. Limits are 0 where they are unknown.
+// Model is a model at a provider.
 //
 // In Config.Models, an empty Provider means that Model is "provider/model" or
 // a bare name, which is not looked up in the map again.
 type Model struct {
-	Provider        string `json:"provider"`
-	Model           string `json:"model"`
-	ContextWindow   int    `json:"context_window,omitempty"`
-	MaxOutputTokens int    `json:"max_output_tokens,omitempty"`
+	// Provider is a preset or a key of Config.Providers, and Model the provider's id for the model.
+	Provider string `json:"provider"`
+	Model    string `json:"model"`
+	// ContextWindow and MaxOutputTokens are in tokens, and 0 where they are unknown.
+	ContextWindow   int `json:"context_window,omitempty"`
+	MaxOutputTokens int `json:"max_output_tokens,omitempty"`
 	// TextOnly has images replaced by a note.
 	TextOnly bool `json:"text_only,omitempty"`
 	// Fallback names the models to try, in order, when this one cannot be had.
@@ -70,7 +73,10 @@ type Rule struct {
 	Requested string
 	// MinTokens is compared with an estimate of the request's size.
 	MinTokens int
-	MinTools  int
-	Images    bool
-	Model     string
+	// MinTools is the least number of tools that the request must offer.
+	MinTools int
+	// Images asks that the request have one.
+	Images bool
+	// Model is any name that Resolve takes.
+	Model string
 }

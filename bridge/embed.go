@@ -15,9 +15,10 @@ import (
 
 const maxEmbeddings = 64 << 20
 
-// Embed returns a vector for each text, from the embeddings endpoint of the provider
-// that a model's name leads to. It asks once, and follows no fallback, since the
-// vectors of two models cannot be compared. The error is an *llm.Error.
+// Embed returns a vector for each text, in order and all of one length, from the
+// embeddings endpoint of the provider that a model's name leads to. It asks once,
+// for as long as ctx allows, and follows no fallback, since the vectors of two
+// models cannot be compared. The error is an *llm.Error.
 func (b *Bridge) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
 	model, u, failure := b.route(name)
 	if failure != nil {

@@ -12,7 +12,8 @@ import (
 	"github.com/ralphflow/ralphflow/llm"
 )
 
-// WriteError answers with an error in the protocol that the request's path belongs to.
+// WriteError answers with an error in the protocol that the request's path belongs
+// to. It is for whatever stands in front of a Handler, such as a check of keys.
 func WriteError(w http.ResponseWriter, r *http.Request, status int, message string) {
 	if protocolOf(r).name == wire.Anthropic {
 		writeJSON(w, status, anthropic.ErrorBody(status, message))

@@ -38,22 +38,27 @@ type Handler struct {
 // HandlerOptions says who hears of a Handler's work. All are optional, and are
 // called from many goroutines.
 type HandlerOptions struct {
+	// Logger hears of each reply and failure, and of what could not be passed on.
 	Logger *slog.Logger
 	// Record is told of each call of a model, when it has ended.
 	Record func(Call)
-	Trace  func(Trace)
+	// Trace is given each request's body, as it was received and as it is forwarded.
+	Trace func(Trace)
 }
 
 // Call is one call of a model, with its retries.
 type Call struct {
 	// Protocol is the client's, and Requested its name for the model.
 	Protocol, Requested string
-	Provider, Model     string
+	// Provider and Model are who was asked, which may be a fallback.
+	Provider, Model string
 	// Conversation is the client's id for it, if it sent one.
 	Conversation string
-	Usage        llm.Usage
-	Duration     time.Duration
-	Err          error
+	// Usage and Duration cover every try, including those that failed.
+	Usage    llm.Usage
+	Duration time.Duration
+	// Err is nil for a call that was answered.
+	Err error
 }
 
 // Trace is a request's body, with providers' keys removed.
@@ -75,14 +80,16 @@ func NewHandler(b *Bridge, options HandlerOptions) *Handler {
 	return h
 }
 
-// Swap has later requests served by b. Stored responses are kept.
+// Swap has later requests served by b, and may be called at any time. Those under
+// way finish as they began, and stored responses are kept.
 func (h *Handler) Swap(b *Bridge) {
 	for _, u := range h.bridge.Swap(b).upstreams {
 		u.client.CloseIdleConnections()
 	}
 }
 
-// ServeHTTP implements http.Handler.
+// ServeHTTP serves /v1/responses, /v1/chat/completions, /v1/messages,
+// /v1/messages/count_tokens and /v1/models, with or without the /v1.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	method, serve := http.MethodPost, h.serveRequest
 	switch route(r) {

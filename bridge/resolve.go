@@ -26,7 +26,7 @@ func setupAdvice() string {
 
 // Resolve says where a name leads, and contacts nothing. The name is a key of
 // Config.Models, "provider/model", a bare name when exactly one provider is
-// usable, or "" for the default model.
+// usable, or "" for the default model. The error is ErrNoModel or an *llm.Error.
 func (b *Bridge) Resolve(name string) (Model, error) {
 	model, _, err := b.route(name)
 	switch {

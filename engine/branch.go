@@ -50,7 +50,8 @@ func (s State) visit(yield func(State) bool) bool {
 	return yield(s) && !slices.ContainsFunc(s.live(), func(t Thread) bool { return !s.enter(t).visit(yield) })
 }
 
-// In returns the state as a live branch sees it. The empty id is the run's own thread.
+// In returns the state as a live branch sees it, or s and false if there is no such
+// branch. The empty id is the run's own thread.
 func (s State) In(branch string) (State, bool) {
 	for thread := range s.Threads() {
 		if thread.Branch.ID == branch {

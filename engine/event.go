@@ -6,7 +6,8 @@ import (
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
-// Version is the format of the events that this package writes.
+// Version is the format of events, for Event.V. A later release may raise it, and
+// still folds every earlier format.
 const Version = 1
 
 // EventType says what happened.
@@ -53,9 +54,11 @@ const (
 
 // Event is one line of a run's log. Its Type says which fields are in use.
 type Event struct {
+	// V, Seq and Time are set by whoever records the event: to Version, to its place in the log from 1, and to now.
 	V    int       `json:"v"`
 	Seq  int       `json:"seq"`
 	Time time.Time `json:"ts"`
+	// Type is one of the EventType constants. Later versions may add more.
 	Type EventType `json:"event"`
 
 	// Offline marks a command to a run that no process was driving.
@@ -67,39 +70,51 @@ type Event struct {
 	Attempt int `json:"attempt,omitempty"`
 	// Round counts the times that this attempt's checks were started over.
 	Round int `json:"round,omitempty"`
+	// Voter is the verifier's index in the step's jury, from 0.
 	Voter int `json:"voter,omitempty"`
 	// Branch is the id of the branch that this happened in or to, and Item its name.
 	Branch string `json:"branch,omitempty"`
 	Item   string `json:"item,omitempty"`
 
-	Outcome     Outcome     `json:"outcome,omitempty"`
+	// Outcome is how a task or an attempt ended, or a person's answer at a gate.
+	Outcome Outcome `json:"outcome,omitempty"`
+	// PauseReason is why a thread paused, and Gate where it asks for approval or is given an answer.
 	PauseReason PauseReason `json:"pause_reason,omitempty"`
 	Gate        Gate        `json:"gate,omitempty"`
-	FailCount   int         `json:"fail_count,omitempty"`
-	Reason      string      `json:"reason,omitempty"`
+	// FailCount is the step's, with this failure.
+	FailCount int `json:"fail_count,omitempty"`
+	// Reason is free text: the grounds of an Outcome or a pause, or what a person said.
+	Reason string `json:"reason,omitempty"`
 	// Summary is the agent's own account of its work. No verifier sees it.
-	Summary  string          `json:"summary,omitempty"`
+	Summary string `json:"summary,omitempty"`
+	// Commands has each try of each command, in order.
 	Commands []CommandResult `json:"commands,omitempty"`
 	// Tree is the git id of the project's files at this moment.
-	Tree    string   `json:"tree,omitempty"`
+	Tree string `json:"tree,omitempty"`
+	// Changes is nil if no file changed.
 	Changes *Changes `json:"changes,omitempty"`
 	// Trees, on stopping or resuming, has that of each branch's folder.
 	Trees map[string]string `json:"trees,omitempty"`
 	// Onto is the tree that a branch's work has been put on top of.
-	Onto    string          `json:"onto,omitempty"`
-	Items   []Item          `json:"items,omitempty"`
+	Onto string `json:"onto,omitempty"`
+	// Items are those of a for_each, in order.
+	Items []Item `json:"items,omitempty"`
+	// Outputs are the values that DO wrote.
 	Outputs workflow.Values `json:"outputs,omitempty"`
-	Model   string          `json:"model,omitempty"`
+	// Model is the name of the one that was asked.
+	Model string `json:"model,omitempty"`
 	// Runner is empty for the built-in agent.
 	Runner string `json:"runner,omitempty"`
 	// Fallback is the route that answered a call in Model's place, if one did.
 	Fallback string `json:"fallback,omitempty"`
-	Usage    *Usage `json:"usage,omitempty"`
+	// Usage is required in a ModelCall.
+	Usage *Usage `json:"usage,omitempty"`
 	// Lessons are the keys of the notes from memory that DO was shown.
 	Lessons []string `json:"lessons,omitempty"`
 	// Heard is the Seq of the last Steer that the agent was given.
 	Heard int `json:"heard,omitempty"`
 
+	// Commit is the git id of the commit that was made, if any was.
 	Commit string `json:"commit,omitempty"`
 	// Head, on starting or adopting a run that ends in a pull request, is the commit that it builds on.
 	Head string `json:"head,omitempty"`
@@ -111,6 +126,7 @@ type Event struct {
 	// Adopted, on resuming, says that the run's checkpoints and contexts stayed in another clone.
 	Adopted bool `json:"adopted,omitempty"`
 
+	// Start and Settings are required in a WorkflowStart. On resuming, Settings replaces the run's if it is set.
 	Start    *Start    `json:"start,omitempty"`
 	Settings *Settings `json:"settings,omitempty"`
 }
@@ -145,6 +161,7 @@ func (o Outcome) Passes() bool { return o == Passed || o == Unverified }
 
 // CommandResult is one try of one shell command.
 type CommandResult struct {
+	// Command is the shell text, and Expect the result that its step asked for.
 	Command string          `json:"command"`
 	Expect  workflow.Expect `json:"expect"`
 	// OK is whether the result was the expected one.
@@ -152,19 +169,22 @@ type CommandResult struct {
 	// ExitCode is -1 for a command that was stopped.
 	ExitCode int `json:"exit_code"`
 	// Note explains a result that the exit code does not, such as a timeout.
-	Note       string `json:"note,omitempty"`
-	DurationMS int64  `json:"duration_ms"`
-	Output     string `json:"output,omitempty"`
+	Note string `json:"note,omitempty"`
+	// DurationMS is how long it ran, in milliseconds.
+	DurationMS int64 `json:"duration_ms"`
+	// Output is what it printed, shortened if that was long.
+	Output string `json:"output,omitempty"`
 }
 
 // Changes lists the files that an attempt changed.
 type Changes struct {
+	// Files may be only the start of the list.
 	Files []FileChange `json:"files"`
 	// More is the number of files left off a long list.
 	More int `json:"more,omitempty"`
 }
 
-// FileChange is a path and git's letter for what happened to it: A, M, D or T.
+// FileChange is a Path, and in Status git's letter for what happened to it: A, M, D or T.
 type FileChange struct {
 	Status string `json:"status"`
 	Path   string `json:"path"`

@@ -27,7 +27,9 @@ const (
 
 // TaskID is the same for as long as a task stays pending.
 type TaskID struct {
-	Kind                  TaskKind
+	// Kind is what the task asks for.
+	Kind TaskKind
+	// Attempt, Round, Voter and Branch are as in an Event. A result counts only if it has all four right.
 	Attempt, Round, Voter int
 	Branch                string
 }
@@ -35,11 +37,13 @@ type TaskID struct {
 // Task is work that a State is waiting for. Work that is under way for a task
 // that is no longer pending should be stopped.
 type Task struct {
+	// ID can be compared, and tells a task that is under way from a new one.
 	ID TaskID
 	// In is the branch whose state and folder it is performed with: its own, or for a Merge the one above.
 	In string
 	// Item is the name of its branch.
-	Item    string
+	Item string
+	// Step is what the task is for, and Attempt how that stands. A Record task has neither.
 	Step    *workflow.Step
 	Attempt Attempt
 	// Worker has the Runner and the Model, where the task needs an agent.
@@ -50,7 +54,7 @@ type Task struct {
 	Event Event
 }
 
-// Result returns an event that is addressed from this task.
+// Result returns an event that answers this task, for the caller to fill in with what was found.
 func (t Task) Result(kind EventType) Event {
 	return Event{Type: kind, Step: t.Attempt.Step, Attempt: t.ID.Attempt, Round: t.ID.Round, Voter: t.ID.Voter, Branch: t.ID.Branch, Item: t.Item}
 }

@@ -27,7 +27,9 @@ func (b BranchStatus) Merged() bool { return b == BranchVerified || b == BranchU
 
 // Progress is the status of each branch of a step's latest attempt.
 type Progress struct {
-	Attempt  int
+	// Attempt is the id of the one that fanned out.
+	Attempt int
+	// Items and Statuses have an entry for each branch, by its index.
 	Items    []Item
 	Statuses []BranchStatus
 }

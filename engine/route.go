@@ -10,7 +10,8 @@ import (
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
-// Outputs returns the latest outputs of the step with an id, in the workflow that has the step at a path.
+// Outputs returns the latest outputs of the step with an id, in the workflow that
+// has the step at the path from. It is nil if there are none; from must exist.
 func (s State) Outputs(from, id string) workflow.Values {
 	chain, ids := s.Start.Definition.Follow(from), strings.Split(from, "/")
 	top := len(chain) - 1

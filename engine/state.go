@@ -17,7 +17,14 @@ import (
 
 // State is all that a run's events add up to. The zero State awaits
 // WorkflowStart. Its size depends on the workflow and its lists, not on the run's length.
+//
+// Only Apply makes a State. States share their maps, slices and pointers, so they
+// are read and never changed, and can then be read from many goroutines. A State
+// survives encoding/json, which is why all of its bookkeeping is exported; a
+// driver needs only Status, Hold, Next and the tasks from Pending. Step and Outputs
+// are only for a run that has started.
 type State struct {
+	// Start is that of the first event, and Settings the latest that an event had.
 	Start    Start
 	Settings Settings
 	// Thread is the run's own, or a branch's in a State that In, Threads or Focus has returned.
@@ -34,7 +41,8 @@ type State struct {
 	Head string
 	// Committable is set on completion: Tree as a clone would have it.
 	Committable string
-	Usage       Usage
+	// Usage is that of every ModelCall.
+	Usage Usage
 	// KnownCost is that of the calls that have a price.
 	KnownCost float64
 	// Answered lists the models that have replied in this run.
@@ -50,7 +58,9 @@ type State struct {
 
 // Thread is one line of attempts in one folder: the run's own, or a branch.
 type Thread struct {
+	// Branch is zero for the run's own thread.
 	Branch Branch
+	// Status is empty before WorkflowStart. A branch may be Paused while the run goes on.
 	Status Status
 	// Hold is why it is paused, or is about to be.
 	Hold Hold
@@ -81,8 +91,10 @@ func (s Status) Finished() bool { return s == Completed || s == Cancelled }
 
 // Hold is a reason to wait for a person.
 type Hold struct {
+	// Reason is empty if there is no hold. Gate is set for PauseGate.
 	Reason PauseReason
 	Gate   Gate
+	// Detail explains it to a person.
 	Detail string
 	// Flag is what continue needs in order to get past it, if anything.
 	Flag string
@@ -90,8 +102,10 @@ type Hold struct {
 
 // Note is what a person said to steer the run.
 type Note struct {
-	Seq   int
-	Text  string
+	// Seq is that of its Steer event, and Text that event's Reason.
+	Seq  int
+	Text string
+	// Heard is set once a DO has been given it.
 	Heard bool
 }
 
@@ -122,7 +136,8 @@ const (
 // StepState is a step's record over all its attempts.
 type StepState struct {
 	// Outcome is that of its latest attempt, and empty until that is judged.
-	Outcome   Outcome
+	Outcome Outcome
+	// Attempts counts them all, and FailCount the failures since it last passed or was given more tries.
 	Attempts  int
 	FailCount int
 	// RequireMet is set once its require commands have passed.
@@ -147,17 +162,22 @@ type StepState struct {
 
 // Entry is a place that a run can be rewound to.
 type Entry struct {
+	// Attempt is the id of the one that entered the step, or 0 if there is no going back to it.
 	Attempt int
+	// Tree and Callers are the thread's at that moment.
 	Tree    string
 	Callers []Attempt
 }
 
 // Attempt is one try at a step.
 type Attempt struct {
+	// ID is its number in the run, from 1.
 	ID int
 	// Step is the step's path.
-	Step  string
+	Step string
+	// Stage says which task is due.
 	Stage Stage
+	// Round counts the times that its checks were started over.
 	Round int
 	// Conversation is the attempt that began the context this one works in.
 	Conversation int
@@ -172,10 +192,12 @@ type Attempt struct {
 	Feedback Feedback
 	// Requests are the changes that people asked for in the work since Base.
 	Requests []string
-	Summary  string
+	// Summary is DO's own account of its work.
+	Summary string
 	// Verify holds the results of the verify commands, once they have run.
 	Verify []CommandResult
-	Votes  []Verdict
+	// Votes has an entry for each verifier, which is empty until that has voted.
+	Votes []Verdict
 	// Verdict is set from StageJudged on.
 	Verdict Verdict
 	// Approved is the last gate that a person opened.
@@ -206,7 +228,7 @@ const (
 	StageOver    Stage = "over"
 )
 
-// Verdict is a judgement and its grounds.
+// Verdict is an Outcome, and the Reason for it.
 type Verdict struct {
 	Outcome Outcome
 	Reason  string
@@ -223,13 +245,15 @@ type Feedback struct {
 
 // Transition leads to a step, or to workflow.Done.
 type Transition struct {
-	To       string
+	// To is a step's path, or workflow.Done.
+	To string
+	// Feedback is what the next attempt is told.
 	Feedback Feedback
 	// Again stays in the step. Fresh leaves its context behind all the same.
 	Again, Fresh bool
 }
 
-// Phase is "do" until DO has finished and its gate is open, and then "check".
+// Phase returns "do" until DO has finished and its gate is open, and then "check".
 func (s State) Phase() string {
 	a := s.Attempt
 	if a.Conversation == 0 || a.Stage == StageRequire || a.Stage == StageDo || a.Stage == StageFan || s.Hold.Gate == GateDo || a.Verdict.Outcome == Blocked || a.Then.Fresh {
@@ -238,20 +262,12 @@ func (s State) Phase() string {
 	return "check"
 }
 
-// Next is the command that a stopped run waits for, and otherwise empty.
+// Next returns the command that a stopped run waits for, and otherwise "".
 func (s State) Next() string {
 	if s.Status != Paused && s.Status != Interrupted {
 		return ""
 	}
 	return strings.TrimSpace(s.Start.Program() + " continue " + s.Start.Run + " " + s.Hold.Flag)
-}
-
-// Program is the one that commands the run.
-func (s Start) Program() string {
-	if s.Cluster {
-		return "ralphflow-cluster"
-	}
-	return "ralphflow"
 }
 
 // Step returns the definition of the step that the run is at.

@@ -10,6 +10,7 @@ import (
 
 // Worker is a runner and the model that it is given.
 type Worker struct {
+	// Runner is workflow.BuiltinRunner, workflow.HostRunner, an agent CLI or a key of Settings.Runners.
 	Runner string
 	// Model is empty where the runner chooses, or where one is needed and there is none.
 	Model string

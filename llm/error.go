@@ -25,17 +25,21 @@ const (
 
 // Error is a failed model call. It never holds a key.
 type Error struct {
-	Kind     ErrorKind
+	// Kind is never empty.
+	Kind ErrorKind
+	// Provider is empty for a failure that came before any was asked.
 	Provider string
 	// Status is the HTTP status, or 0 where there was none.
 	Status int
 	// Code is the provider's own error code, if it gave one.
-	Code    string
+	Code string
+	// Message is for people, and its wording may change.
 	Message string
 	// RetryAfter is how long the provider asked the caller to wait, if it did.
 	RetryAfter time.Duration
 }
 
+// Error returns the Message, after the provider and the status where there are any.
 func (e *Error) Error() string {
 	text := e.Message
 	if e.Status != 0 {

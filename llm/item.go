@@ -31,24 +31,30 @@ const (
 
 // Item is one entry of a conversation. Its JSON form is stable.
 type Item struct {
-	Type      ItemType `json:"type"`
-	Role      Role     `json:"role,omitempty"`
-	Content   []Part   `json:"content,omitempty"`
-	CallID    string   `json:"call_id,omitempty"`
-	Namespace string   `json:"namespace,omitempty"`
-	Name      string   `json:"name,omitempty"`
-	Freeform  bool     `json:"freeform,omitempty"`
+	// Type is required, and so is the Role of a Message.
+	Type ItemType `json:"type"`
+	Role Role     `json:"role,omitempty"`
+	// Content is what a message, a piece of reasoning or a call's output says.
+	Content []Part `json:"content,omitempty"`
+	// CallID joins a call and its output.
+	CallID string `json:"call_id,omitempty"`
+	// Namespace, Name and Freeform are those of the Tool that is called.
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Freeform  bool   `json:"freeform,omitempty"`
 	// Failed marks the output of a call that did not work.
 	Failed bool `json:"failed,omitempty"`
 	// Arguments is what the model wrote, which need not be valid JSON.
-	Arguments string  `json:"arguments,omitempty"`
-	Opaque    *Opaque `json:"opaque,omitempty"`
-	Native    *Native `json:"native,omitempty"`
+	Arguments string `json:"arguments,omitempty"`
+	// Opaque and Native must stay on an item of a reply that is sent back as input.
+	Opaque *Opaque `json:"opaque,omitempty"`
+	Native *Native `json:"native,omitempty"`
 }
 
 // Part is one piece of an item's content: a text, an image, or with neither
 // something that is wholly in Native, such as a file.
 type Part struct {
+	// Text is empty, and Image nil, where the part is not one.
 	Text   Text    `json:"text,omitzero"`
 	Image  *Image  `json:"image,omitempty"`
 	Native *Native `json:"native,omitempty"`
@@ -56,15 +62,18 @@ type Part struct {
 
 // Image is a picture at a URL, which may be a data: URL.
 type Image struct {
-	URL    string `json:"url"`
+	URL string `json:"url"`
+	// Detail is OpenAI's word for how closely to look: "low", "high" or "auto".
 	Detail string `json:"detail,omitempty"`
 }
 
 // Opaque is provider state, such as a reasoning signature, that goes back
 // untouched to its issuer and to nobody else.
 type Opaque struct {
-	Issuer string          `json:"issuer"`
-	Data   json.RawMessage `json:"data"`
+	// Issuer is the "provider/model" that made it.
+	Issuer string `json:"issuer"`
+	// Data means nothing to a caller.
+	Data json.RawMessage `json:"data"`
 }
 
 // NewPart returns a part of text.

@@ -11,25 +11,34 @@ type Request struct {
 	Model string
 	// Instructions is the system prompt.
 	Instructions string
-	Input        []Item
-	Tools        []Tool
-	ToolChoice   ToolChoice
+	// Input is the conversation so far, oldest first.
+	Input []Item
+	// Tools are those that the model may call, and ToolChoice whether it must.
+	Tools      []Tool
+	ToolChoice ToolChoice
 	// SerialCalls asks for at most one call in a turn.
 	SerialCalls bool
 	// MaxOutputTokens caps the reply; 0 leaves that to the route.
-	MaxOutputTokens   int
+	MaxOutputTokens int
+	// Temperature and TopP steer sampling, where the model allows that.
 	Temperature, TopP *float64
-	StopSequences     []string
-	Thinking          *Thinking
-	Format            *Format
-	Native            *Native
+	// StopSequences end the reply where it would write one of them.
+	StopSequences []string
+	// Thinking, if it is set, asks for reasoning.
+	Thinking *Thinking
+	// Format, if it is set, asks for JSON.
+	Format *Format
+	// Native has the other members of a client's request.
+	Native *Native
 }
 
 // Tool is something that the model may call. One with no Name is hosted by the
 // provider, and is wholly in Native.
 type Tool struct {
-	Namespace   string
-	Name        string
+	// Namespace groups tools, and may be empty. A call names both it and Name.
+	Namespace string
+	Name      string
+	// Description tells the model what the tool does.
 	Description string
 	// Parameters is the JSON Schema of the arguments.
 	Parameters json.RawMessage
@@ -42,7 +51,7 @@ type Tool struct {
 	Native          *Native
 }
 
-// ToolChoice says whether the model must call a tool. A Name says which.
+// ToolChoice says by its Mode whether the model must call a tool. A Name and its Namespace say which.
 type ToolChoice struct {
 	Mode            ToolMode
 	Namespace, Name string
@@ -67,16 +76,20 @@ type Thinking struct {
 
 // Format asks for a reply in JSON: any object, or one that fits Schema.
 type Format struct {
+	// Name and Description tell the model what the Schema is for.
 	Name, Description string
 	Schema            json.RawMessage
-	Strict            bool
+	// Strict asks that the reply keep to the Schema.
+	Strict bool
 }
 
 // Native is what a protocol said that this vocabulary has no word for. It goes
 // only to a provider of the same protocol.
 type Native struct {
-	Protocol string                     `json:"protocol"`
-	Fields   map[string]json.RawMessage `json:"fields"`
+	// Protocol is "chat", "responses" or "anthropic".
+	Protocol string `json:"protocol"`
+	// Fields has members by name. One inside an object is named "object.member".
+	Fields map[string]json.RawMessage `json:"fields"`
 }
 
 // StopReason says why a model ended its turn.
@@ -93,20 +106,25 @@ const (
 
 // Response is one whole turn of a model.
 type Response struct {
-	Output []Item     `json:"output"`
-	Stop   StopReason `json:"stop"`
-	Usage  Usage      `json:"usage"`
+	// Output can be added as it is to the Input of the next request.
+	Output []Item `json:"output"`
+	// Stop is StopToolCall if Output has calls.
+	Stop StopReason `json:"stop"`
+	// Usage is zero if the provider reported none.
+	Usage Usage `json:"usage"`
 	// Model is the "provider/model" that answered, which may be a fallback.
-	Model  string  `json:"model,omitempty"`
+	Model string `json:"model,omitempty"`
+	// Native has the other members of the provider's reply.
 	Native *Native `json:"native,omitempty"`
 }
 
-// Usage counts tokens. Those read from or written to a cache are part of the
-// input, and reasoning tokens part of the output.
+// Usage counts tokens, as the provider reported them.
 type Usage struct {
+	// InputTokens includes CachedTokens, which were read from a cache, and CacheWriteTokens.
 	InputTokens      int `json:"input_tokens"`
 	CachedTokens     int `json:"cached_tokens"`
 	CacheWriteTokens int `json:"cache_write_tokens,omitempty"`
-	OutputTokens     int `json:"output_tokens"`
-	ReasoningTokens  int `json:"reasoning_tokens"`
+	// OutputTokens includes ReasoningTokens.
+	OutputTokens    int `json:"output_tokens"`
+	ReasoningTokens int `json:"reasoning_tokens"`
 }

@@ -26,11 +26,15 @@ const (
 
 // Event is one step of a streamed reply.
 type Event struct {
+	// Type says which of the other fields are set.
 	Type EventType
 	// Index numbers the items of a reply from 0, in the order they were added.
-	Index    int
-	Item     *Item
-	Delta    string
+	Index int
+	// Item is the one that was added or is done.
+	Item *Item
+	// Delta is more of its text, or of a call's arguments.
+	Delta string
+	// Response is the whole reply.
 	Response *Response
 }
 

@@ -8,7 +8,8 @@ import (
 
 // Text is a string that, once read from JSON, keeps its escapes until somebody
 // asks for its value. Most of a conversation is only ever passed on, and
-// unescaping and escaping it would be most of the cost of doing so.
+// unescaping and escaping it would be most of the cost of doing so. The zero
+// Text is empty. Compare two by String, since one value has many spellings.
 type Text struct {
 	s       string
 	escaped bool

@@ -25,6 +25,7 @@ const (
 
 // Agent is a set of instructions, and who follows them with which tools.
 type Agent struct {
+	// Description says in a line what it is for.
 	Description string `json:"description"`
 	// Runner and Model give way to those that a workflow names.
 	Runner string `json:"runner,omitempty"`
@@ -32,8 +33,9 @@ type Agent struct {
 	// Tools are the only ones that it may use, by the built-in agent's names. Empty is all.
 	Tools []string `json:"tools,omitempty"`
 	// Keywords are words and phrases of the tasks that it suits.
-	Keywords     []string `json:"keywords,omitempty"`
-	Instructions string   `json:"instructions"`
+	Keywords []string `json:"keywords,omitempty"`
+	// Instructions are the text after the file's frontmatter, and never empty.
+	Instructions string `json:"instructions"`
 }
 
 var (

@@ -18,8 +18,9 @@ const (
 	forEachHint = "write a list, an output such as steps.plan.files, {checklist: tasks.md} or {prd: prd.json}"
 )
 
-// List is where the items of a for_each come from. One field is set.
+// List is where the items of a for_each come from. Just one source is set.
 type List struct {
+	// Items are written in the workflow itself.
 	Items []string `json:"-"`
 	// Step and Output name a step's list.
 	Step   string `json:"-"`
@@ -29,7 +30,7 @@ type List struct {
 	PRD       string `json:"prd,omitempty"`
 }
 
-// File returns the file in which items are ticked off, if there is one.
+// File returns the file in which items are ticked off, or "" if there is none or l is nil.
 func (l *List) File() string {
 	if l == nil {
 		return ""

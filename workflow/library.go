@@ -29,11 +29,13 @@ type Source struct {
 	// Name is the file's name without its extension.
 	Name string `json:"name"`
 	// File is a path on disk, or for a built-in a path inside the program.
-	File    string `json:"file"`
-	Builtin bool   `json:"builtin"`
+	File string `json:"file"`
+	// Builtin is set for one that comes with ralphflow.
+	Builtin bool `json:"builtin"`
 }
 
-// Read returns the file's bytes, but no more than show that it is over the limit of 1 MiB.
+// Read returns the file's bytes, and is the only way to those of a built-in. Of a
+// file over 1 MiB it returns just enough for Parse to refuse it.
 func (s Source) Read() ([]byte, error) {
 	if s.Builtin {
 		return builtins.ReadFile(s.File)
@@ -41,7 +43,8 @@ func (s Source) Read() ([]byte, error) {
 	return yamlfile.ReadFile(s.File)
 }
 
-// Library finds workflows and agents by name.
+// Library finds workflows and agents by name. The zero Library has the built-ins.
+// It keeps nothing, so each call sees the files as they are.
 type Library struct {
 	// Dirs are searched in order, .yaml before .yml, and then the built-ins.
 	// They need not exist.

@@ -94,7 +94,8 @@ func (o Output) String() string {
 	return "a " + o.Type
 }
 
-// Read checks what a DO wrote, and reports every mistake. Members that were not asked for are left out.
+// Read checks what a DO wrote, and reports every mistake. Members that were
+// not asked for are left out. The values are of no use if there is an error.
 func (o Outputs) Read(data []byte) (Values, error) {
 	var written map[string]any
 	err := json.Unmarshal(data, &written)

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Link is a step and the workflow that it is in.
+// Link is a Step and the Workflow that it is in.
 type Link struct {
 	Workflow *Workflow
 	Step     *Step
@@ -32,7 +32,7 @@ func (w *Workflow) Follow(path string) []Link {
 	return chain
 }
 
-// Paths yields the workflow's own steps and their parallel branches, each with its path.
+// Paths yields the workflow's own steps, each followed by its parallel branches, with their paths.
 func (w *Workflow) Paths() iter.Seq2[string, *Step] {
 	return func(yield func(string, *Step) bool) { walk(w.Steps, "", yield) }
 }
@@ -46,7 +46,8 @@ func walk(steps []Step, prefix string, yield func(string, *Step) bool) bool {
 	return true
 }
 
-// AllSteps yields the steps of the workflow, parallel branches too, and then those of each child.
+// AllSteps yields a copy of each step of the workflow, parallel branches too, and
+// then those of each child, in order of name.
 func (w *Workflow) AllSteps() iter.Seq[Step] {
 	workflows := []*Workflow{w}
 	for _, name := range slices.Sorted(maps.Keys(w.Children)) {

@@ -13,9 +13,10 @@ type Routes []Route
 
 // Route leads to a step, or to Done.
 type Route struct {
-	// When is an expr-lang expression.
+	// When is an expr-lang expression over Facts. An empty one always holds.
 	When string `json:"when,omitempty"`
-	To   string `json:"to"`
+	// To is the id of a step of the same workflow, or Done.
+	To string `json:"to"`
 }
 
 // MarshalJSON writes a lone route as its target.
@@ -37,16 +38,20 @@ func (r *Routes) UnmarshalJSON(data []byte) error {
 
 // Facts are what a condition can see.
 type Facts struct {
+	// Task is the run's, and Item that of the nearest for_each, if any.
 	Task, Item string
-	Vars       map[string]string
-	// Outputs returns those of the step with an id, or nil if it has not run.
+	// Vars has the values of the workflow's vars.
+	Vars map[string]string
+	// Outputs returns those of the step with an id, or nil if it has not run. It must be set if any step has outputs.
 	Outputs func(id string) Values
 	// FailCount and Reason are those of the step that has just been judged.
 	FailCount int
 	Reason    string
 }
 
-// Choose returns where the routes of one of w's steps lead. It depends on nothing but its arguments.
+// Choose returns where the routes of one of w's steps lead: a step's id, or Done.
+// It depends on nothing but its arguments, and fails if a condition cannot be
+// evaluated. The engine calls it for every run.
 func (w *Workflow) Choose(routes Routes, facts Facts) (string, error) {
 	for _, route := range routes {
 		holds := route.When == ""

@@ -98,7 +98,7 @@ func readTimeoutMS(v yamlfile.Value) int {
 	return min(v.Int(0, 1, yamlfile.Unbounded), maxVerifierTimeoutMS)
 }
 
-// Or fills in what v leaves empty.
+// Or returns v, with what it leaves empty taken from defaults.
 func (v Verifier) Or(defaults Verifier) Verifier {
 	return Verifier{
 		Model: cmp.Or(v.Model, defaults.Model), Runner: cmp.Or(v.Runner, defaults.Runner), Agent: cmp.Or(v.Agent, defaults.Agent),
@@ -107,7 +107,7 @@ func (v Verifier) Or(defaults Verifier) Verifier {
 }
 
 // Jury returns the step's verifiers, with what they inherit from the step and
-// then from defaults.
+// then from defaults. A step that has no check has none.
 func (s *Step) Jury(defaults Verifier) []Voter {
 	voters := slices.Clone(s.Voters)
 	if s.Check != "" {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/console"
 	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -57,7 +57,7 @@ func listWorkflows(project *driver.Project) ([]workflowEntry, error) {
 
 type listing struct {
 	Runs      []runfiles.Header `json:"runs"`
-	Workflows []workflowEntry    `json:"workflows"`
+	Workflows []workflowEntry   `json:"workflows"`
 }
 
 func (a *app) list(ctx context.Context, asJSON, all bool) error {

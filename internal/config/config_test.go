@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ralphflow/ralphflow/internal/yamlfile"
 	"github.com/ralphflow/ralphflow/bridge"
 	"github.com/ralphflow/ralphflow/internal/price"
+	"github.com/ralphflow/ralphflow/internal/yamlfile"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")

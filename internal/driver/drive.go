@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 )
 
 // Drive works until the run ends or pauses, or until ctx is done, which

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 )
 
 var errNoRuns = errors.New(`this project has no runs yet. Start one: ralphflow start tdd "your task"`)

@@ -14,9 +14,9 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 )
 
 // Command is what a person asks of a run, from any shell. It waits as a file in

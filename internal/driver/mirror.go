@@ -11,11 +11,11 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/phase"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 )
 
 // Mirror keeps the usual files of a run on a cluster in the project, so that whatever

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ralphflow/ralphflow/internal/runfiles"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/runfiles"
 )
 
 // Answer is how a person continues a run.

@@ -5,8 +5,8 @@ package mcp
 import (
 	"testing"
 
-	"github.com/ralphflow/ralphflow/internal/words"
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/words"
 )
 
 func TestASwarmMergesOnlyWhatPassesTheTestsAndTheCheck(t *testing.T) {

@@ -7,11 +7,11 @@ import (
 	"github.com/ralphflow/ralphflow/llm"
 )
 
-// Assembler is the wire.Decoder of Chat Completions.
+// assembler is the wire.Decoder of Chat Completions.
 //
 // A reply has at most one message, so a closing tag is never split over items.
 // Reasoning is done as soon as anything else comes.
-type Assembler struct {
+type assembler struct {
 	wire.Builder
 
 	reasoning, message *wire.Draft
@@ -23,11 +23,11 @@ type Assembler struct {
 
 // NewDecoder returns a decoder whose call ids differ from those in history.
 func NewDecoder(history []llm.Item, target *wire.Target) wire.Decoder {
-	return &Assembler{Builder: wire.Builder{Target: target, History: history}}
+	return &assembler{Builder: wire.Builder{Target: target, History: history}}
 }
 
 // Push implements wire.Decoder.
-func (a *Assembler) Push(data []byte) ([]llm.Event, error) {
+func (a *assembler) Push(data []byte) ([]llm.Event, error) {
 	if string(data) == wire.Done {
 		a.Stop, a.ended = cmp.Or(a.Stop, llm.StopEnd), true
 		return nil, nil
@@ -40,7 +40,7 @@ func (a *Assembler) Push(data []byte) ([]llm.Event, error) {
 }
 
 // PushWhole implements wire.Decoder.
-func (a *Assembler) PushWhole(data []byte) ([]llm.Event, error) {
+func (a *assembler) PushWhole(data []byte) ([]llm.Event, error) {
 	var c chunk
 	if err := c.read(data); err != nil || c.failed() || c.Choices[0].Message == nil {
 		return nil, wire.DecodeError(0, data, a.Target)
@@ -55,9 +55,9 @@ func (a *Assembler) PushWhole(data []byte) ([]llm.Event, error) {
 }
 
 // Ended implements wire.Decoder.
-func (a *Assembler) Ended() bool { return a.ended }
+func (a *assembler) Ended() bool { return a.ended }
 
-func (a *Assembler) apply(c *chunk) ([]llm.Event, error) {
+func (a *assembler) apply(c *chunk) ([]llm.Event, error) {
 	choice := &c.Choices[0]
 	cmp.Or(c.Usage, choice.Usage).mergeInto(&a.Usage)
 	d := choice.Delta
@@ -80,7 +80,7 @@ func (a *Assembler) apply(c *chunk) ([]llm.Event, error) {
 	return a.Take()
 }
 
-func (a *Assembler) applyDelta(d *delta) {
+func (a *assembler) applyDelta(d *delta) {
 	switch {
 	case d.ReasoningContent != "":
 		a.addThought(d.ReasoningContent, wire.InReasoningContent)
@@ -114,7 +114,7 @@ func (a *Assembler) applyDelta(d *delta) {
 	}
 }
 
-func (a *Assembler) addContent(thought, text string) {
+func (a *assembler) addContent(thought, text string) {
 	a.addThought(thought, wire.InThinkTags)
 	if text == "" {
 		return
@@ -127,7 +127,7 @@ func (a *Assembler) addContent(thought, text string) {
 	a.Grow(a.message, text)
 }
 
-func (a *Assembler) addThought(text string, form wire.ReasoningForm) {
+func (a *assembler) addThought(text string, form wire.ReasoningForm) {
 	if text != "" {
 		a.openReasoning()
 		a.reasoning.State.Form = cmp.Or(a.reasoning.State.Form, form)
@@ -135,14 +135,14 @@ func (a *Assembler) addThought(text string, form wire.ReasoningForm) {
 	}
 }
 
-func (a *Assembler) openReasoning() {
+func (a *assembler) openReasoning() {
 	if a.reasoning == nil {
 		a.reasoning = &wire.Draft{Item: llm.Item{Type: llm.Reasoning}}
 		a.Add(a.reasoning)
 	}
 }
 
-func (a *Assembler) closeReasoning() {
+func (a *assembler) closeReasoning() {
 	if a.reasoning != nil {
 		a.reasoning.State.Details = joinDetails(a.reasoning.State.Details)
 		a.Complete(a.reasoning)
@@ -151,7 +151,7 @@ func (a *Assembler) closeReasoning() {
 }
 
 // Finish implements wire.Decoder.
-func (a *Assembler) Finish() ([]llm.Event, error) {
+func (a *assembler) Finish() ([]llm.Event, error) {
 	a.addContent(a.think.flush())
 	a.closeReasoning()
 	if a.refused {

@@ -17,7 +17,7 @@ type call struct {
 	announced bool
 }
 
-func (a *Assembler) addToCall(d *callDelta) {
+func (a *assembler) addToCall(d *callDelta) {
 	arguments := string(d.Function.Arguments)
 	if d.ID == "" && d.Function.Name == "" && arguments == "" && !wire.Present(d.ExtraContent) {
 		return
@@ -50,7 +50,7 @@ func (a *Assembler) addToCall(d *callDelta) {
 
 // callContinuedBy returns nil if d starts a call. Neither label can be trusted
 // alone: servers repeat or omit both the index and the id.
-func (a *Assembler) callContinuedBy(d *callDelta) *call {
+func (a *assembler) callContinuedBy(d *callDelta) *call {
 	atIndex := func(c *call) bool { return d.Index == nil || *d.Index == c.wireIndex }
 	if d.ID != "" {
 		for _, c := range slices.Backward(a.calls) {
@@ -85,7 +85,7 @@ func (c *call) followedBy(next callDetail) bool {
 	return strings.HasPrefix(string(next.Arguments), "{") && wire.IsObject(c.Text.String())
 }
 
-func (a *Assembler) announceNext() {
+func (a *assembler) announceNext() {
 	c := a.calls[a.announced]
 	a.announced++
 	c.announced, c.Item.CallID = true, c.wireID

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ralphflow/ralphflow/bridge/internal/codectest"
 	"github.com/ralphflow/ralphflow/bridge/internal/adapt"
+	"github.com/ralphflow/ralphflow/bridge/internal/codectest"
 	"github.com/ralphflow/ralphflow/bridge/internal/wire"
 	"github.com/ralphflow/ralphflow/llm"
 )
