@@ -6,13 +6,14 @@ import (
 
 	"github.com/ralphflow/ralphflow/bridge/internal/adapt"
 	"github.com/ralphflow/ralphflow/bridge/internal/compact"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/llm"
 )
 
 // makersModels matches the names that clients send when nobody has told them another.
-var makersModels = map[string]*regexp.Regexp{
-	"openai":    regexp.MustCompile(`^(gpt-\d|o\d|codex-)[^/]*$`),
-	"anthropic": regexp.MustCompile(`^claude-[^/]*$`),
+var makersModels = map[string]func() *regexp.Regexp{
+	"openai":    lazy.Regexp(`^(gpt-\d|o\d|codex-)[^/]*$`),
+	"anthropic": lazy.Regexp(`^claude-[^/]*$`),
 }
 
 // choose returns the name to route a client's request by.
@@ -25,7 +26,7 @@ func (b *Bridge) choose(req *llm.Request) string {
 		return name
 	}
 	for maker, models := range makersModels {
-		if models.MatchString(name) {
+		if models().MatchString(name) {
 			return b.standIn(maker, name)
 		}
 	}
