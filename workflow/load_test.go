@@ -29,7 +29,7 @@ func mustLoad(t *testing.T, name string) *Workflow {
 	return w
 }
 
-func checkLoadFails(t *testing.T, name string, want ...string) Diagnostics {
+func checkLoadFails(t *testing.T, name string, want ...string) []Diagnostic {
 	t.Helper()
 	_, err := library.Load(mustFind(t, name))
 	checkPositioned(t, err)
