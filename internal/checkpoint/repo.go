@@ -127,6 +127,30 @@ func (r *Repo) Former(stateDir string) *Repo {
 	return former
 }
 
+// Tracks reports whether checkpoints would hold what is written in a folder, which need not exist yet.
+func (r *Repo) Tracks(ctx context.Context, folder string) bool {
+	inside, err := filepath.Rel(r.Root, resolved(folder))
+	if err != nil || !filepath.IsLocal(inside) {
+		return false
+	}
+	if r.private {
+		return true
+	}
+	_, err = r.ask(ctx, "check-ignore", "-q", "--", filepath.ToSlash(inside)+"/")
+	return err != nil
+}
+
+// resolved follows the symlinks in as much of a path as exists.
+func resolved(file string) string {
+	if target, err := filepath.EvalSymlinks(file); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(file); parent != file {
+		return filepath.Join(resolved(parent), filepath.Base(file))
+	}
+	return file
+}
+
 // TreeLock is the one lock of all the projects in a working tree.
 func (r *Repo) TreeLock() string { return filepath.Join(r.gitDir, "ralphflow", "tree.lock") }
 

@@ -61,6 +61,7 @@ func Main(args []string, process Process) int {
 	root.SetArgs(args)
 	root.SetOut(process.Out)
 	root.SetErr(process.Err)
+	refuseUnknownTopics(root)
 	command, err := root.ExecuteContextC(context.Background())
 	if err != nil && !a.parsed && command.Name() != hookCommandName {
 		err = driver.Usagef("%w\nSee the usage: %s --help", err, command.CommandPath())
@@ -96,6 +97,24 @@ func (a *app) rootCommand() *cobra.Command {
 		a.uiCommand(), a.memoryCommand(), a.serveCommand(), a.mcpCommand(), a.hookCommand(), a.doctorCommand(), a.initCommand(), a.addCommand(), a.demoCommand(), a.evalCommand(), a.detachedCommand(),
 	)
 	return root
+}
+
+// refuseUnknownTopics makes a misspelling after help or completion a mistake, where cobra would exit 0.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			// Only a command that can be run has its arguments checked.
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
 }
 
 func (a *app) understand(cmd *cobra.Command, _ []string) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -85,6 +86,11 @@ func (a *app) doctor(ctx context.Context, c *checkup, names []string, online boo
 		var problems []error
 		if setupErr == nil {
 			_, problems = setup.Settings(definition, driver.Choices{})
+		}
+		for i, problem := range problems {
+			if missing, ok := errors.AsType[driver.MissingCommandError](problem); ok {
+				problems[i] = lint.MissingCommand(short, missing.Step, missing.Name)
+			}
 		}
 		if summary := fmt.Sprintf("workflow %s: %s", name, words.Count(len(definition.Steps), "step")); len(problems) == 0 {
 			c.ok("%s", summary)

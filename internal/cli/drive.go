@@ -122,6 +122,7 @@ func propose(ctx context.Context, screen *console.Screen, project *driver.Projec
 	url, err := project.OpenPR(ctx, state)
 	if err == nil {
 		screen.Line(console.Green, "Draft pull request: %s", url)
+		screen.Line(console.Plain, "For `ralphflow verify` in CI, commit and push .ralph-flow/runs/%s too.", state.Start.Run)
 	}
 	return err
 }

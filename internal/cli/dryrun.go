@@ -53,10 +53,15 @@ func (a *app) dryRun(ctx context.Context, project *driver.Project, order driver.
 }
 
 func (a *app) showPlannedStep(step driver.PlannedStep) {
-	row := func(label, text string) { a.out.Line(console.Plain, "  %-9s %s", label, clip.Line(text, 300)) }
+	row := func(label, text string) {
+		for line := range strings.Lines(strings.TrimSpace(text)) {
+			a.out.Line(console.Plain, "  %-9s %s", label, strings.TrimRight(line, "\r\n"))
+			label = ""
+		}
+	}
 	commands := func(label string, all []workflow.Command) {
 		for _, c := range all {
-			row(label, cmp.Or(c.Run, c.Use)+map[workflow.Expect]string{workflow.ExpectFail: " (must fail)"}[c.Expect])
+			row(label, strings.TrimSpace(cmp.Or(c.Run, c.Use))+map[workflow.Expect]string{workflow.ExpectFail: " (must fail)"}[c.Expect])
 		}
 	}
 	workers := func(label string, all []driver.PlannedWorker) {
@@ -73,9 +78,9 @@ func (a *app) showPlannedStep(step driver.PlannedStep) {
 	if step.Run != "" {
 		row("run", step.Run)
 	}
-	first := min(len(step.Workers), 1)
-	workers("worker", step.Workers[:first])
-	workers("then", step.Workers[first:])
+	first := min(len(step.Doers), 1)
+	workers("worker", step.Doers[:first])
+	workers("then", step.Doers[first:])
 	commands("verify", step.Verify)
 	workers("verifier", step.Verifiers)
 }

@@ -14,8 +14,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		Use:   "verify [RUN]",
 		Short: "Check that this is the tree that passed, and that it still passes",
 		Long: `Compare the project's files with those that a run completed on, and run its last step's
-verify commands again. Exits 0 if both hold and 1 if not. It needs no model, and works in a
-clone that has the run's folder, so it suits CI.`,
+verify commands again. Exits 0 if both hold, and 1 if not or if that step was unverified.
+It needs no model, and works in a clone that has the run's folder, so it suits CI.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeFirst(runIDs),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -35,10 +35,17 @@ func (a *app) verify(ctx context.Context, prefix string) error {
 	if err != nil {
 		return err
 	}
-	holds := proof.SameTree
-	if holds {
+	last := state.Attempt.Step
+	outcome := state.Steps[last].Outcome
+	holds := proof.SameTree && outcome == engine.Passed
+	switch {
+	case holds:
 		a.out.Line(console.Green, "✓ This is the tree that run %s passed on.", state.Start.Run)
-	} else {
+	case proof.SameTree && outcome == engine.Failed:
+		a.out.Line(console.Red, "✗ Run %s ended on this tree, but its last step, %s, failed.", state.Start.Run, last)
+	case proof.SameTree:
+		a.out.Line(console.Red, "✗ Run %s ended on this tree, but nothing checked it: its last step, %s, is unverified. Give that step verify or check.", state.Start.Run, last)
+	default:
 		a.out.Line(console.Red, "✗ This is not the tree that run %s passed on. Undo the changes since, or start a run that checks them.", state.Start.Run)
 		a.out.Quote(console.Plain, listChanges(proof.Differences), 40)
 	}
@@ -50,7 +57,7 @@ func (a *app) verify(ctx context.Context, prefix string) error {
 			a.out.Quote(console.Plain, result.Reason, 40)
 		}
 	}
-	if len(proof.Results) == 0 {
+	if len(proof.Results) == 0 && holds {
 		a.out.Line(console.Yellow, "~ Its last step has no verify commands to run again.")
 	}
 	if !holds {

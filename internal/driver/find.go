@@ -28,7 +28,8 @@ func (p *Project) Find(prefix string) (string, error) {
 	case err != nil:
 		return "", err
 	case len(runs) == 0:
-		return "", fmt.Errorf("no run's id starts with %q. See the runs: ralphflow list", prefix)
+		return "", Usagef("no run's id starts with %q. See the runs: ralphflow list. "+
+			"A clone has only those whose folder in .ralph-flow/runs was committed", prefix)
 	case len(runs) > 1:
 		return "", Usagef("%q starts the ids of several runs. Name one:%s", prefix, indented(runs))
 	}

@@ -51,9 +51,8 @@ func (p *Project) Plan(ctx context.Context, order Order, onCluster bool) (plan P
 		setup.Embedder = nil
 		plan.note("The embedding model was not asked, so a real run may recall other notes, and choose otherwise for `agent: auto`.")
 	}
-	secrets := newSecrets(p.env, setup, p.Root)
-	start.Task, start.Guidance = secrets.redact(start.Task), secrets.redact(start.Guidance)
-	if err := p.chooseAgents(ctx, setup, secrets, &start); err != nil {
+	secrets, err := p.staff(ctx, setup, &start)
+	if err != nil {
 		return plan, err
 	}
 	settings, problems := setup.Settings(start.Definition, order.Choices)
@@ -62,14 +61,22 @@ func (p *Project) Plan(ctx context.Context, order Order, onCluster bool) (plan P
 	} else if len(problems) > 0 {
 		return plan, UsageError{errors.Join(append(problems, blameRouting(start)...)...)}
 	}
-	event := engine.Event{Type: engine.WorkflowStart, Start: &start, Settings: &settings}
-	if err := errors.Join(secrets.refuseKeysIn(event), p.checkBranch(ctx, start), p.checkBranching(ctx, start.Definition)); err != nil {
-		return plan, UsageError{err}
+	event, err := p.admit(ctx, start, settings, secrets)
+	if err != nil {
+		return plan, err
 	}
 	if !onCluster {
 		if _, err := probeSandbox(ctx, setup, start.Definition); err != nil {
 			return plan, err
 		}
+	}
+	if start.PR {
+		plan.note("Each step that passes would be committed, and the branch pushed as a draft pull request.")
+	} else if start.Commit {
+		plan.note("Each step that passes would be committed.")
+	}
+	if err := missingGH(start); err != nil {
+		plan.note("%v", err)
 	}
 	if order.Worktree {
 		plan.note("Lists and notes were read from this folder. The run would start from HEAD, in a folder of its own.")

@@ -11,8 +11,8 @@ import (
 // PlannedStep says who and what would work on a step and judge it.
 type PlannedStep struct {
 	Step string `json:"step"`
-	// Workers has more than one where the model moves on with each failure.
-	Workers   []PlannedWorker `json:"workers"`
+	// Doers has more than one where the model moves on with each failure.
+	Doers     []PlannedWorker `json:"doers"`
 	Verifiers []PlannedWorker `json:"verifiers"`
 	Run       string          `json:"run,omitempty"`
 	// Require and Verify have the project's commands in place of their names.
@@ -38,12 +38,12 @@ func plannedSteps(start engine.Event) (steps []PlannedStep) {
 		defaults = w.Verifier.Or(defaults)
 		for at, step := range w.Paths() {
 			planned := PlannedStep{
-				Step: path.Join(prefix, at), Workers: []PlannedWorker{}, Verifiers: []PlannedWorker{}, Run: step.Run,
+				Step: path.Join(prefix, at), Doers: []PlannedWorker{}, Verifiers: []PlannedWorker{}, Run: step.Run,
 				Require: spelledOut(step.Require, settings), Verify: spelledOut(step.Verify, settings), MaxFailCount: step.MaxFailCount,
 			}
 			for failures := range max(len(step.Models), 1) {
 				if step.Do != "" {
-					planned.Workers = append(planned.Workers, staffOf(top, settings, step, failures, nil))
+					planned.Doers = append(planned.Doers, staffOf(top, settings, step, failures, nil))
 				}
 			}
 			for _, voter := range step.Jury(defaults) {

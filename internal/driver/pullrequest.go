@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -25,6 +26,17 @@ func (p *Project) checkBranch(ctx context.Context, start engine.Start) error {
 		return nil
 	}
 	return p.branch().CanCommit(ctx)
+}
+
+// missingGH is no reason to refuse a run: gh can be installed while it works.
+func missingGH(start engine.Start) error {
+	if !start.PR {
+		return nil
+	}
+	if _, err := exec.LookPath("gh"); err != nil {
+		return errors.New("gh is not on PATH, and opens the pull request. Install it and run `gh auth login` before the run completes")
+	}
+	return nil
 }
 
 // OpenPR proposes a completed run's commits, with its report, and returns the address.

@@ -30,10 +30,17 @@ var ErrNoTestCommand = errors.New("this workflow runs the project's tests, and n
 	"in the project's root. To make a subfolder a project of its own, create .ralph-flow in it.\n" +
 	"Name the command with --test 'COMMAND', or as commands.test in .ralph-flow/config.yaml")
 
+// MissingCommandError is a step's `use` of a name, other than test, that the project does not define.
+type MissingCommandError struct{ Step, Name string }
+
+func (e MissingCommandError) Error() string {
+	return fmt.Sprintf("step %s uses the project's %q command, and there is none. Add commands.%[2]s to .ralph-flow/config.yaml", e.Step, e.Name)
+}
+
 // ErrNoModel is the error for a run that needs a model where none is configured.
 var ErrNoModel = errors.New(`no model is configured. Any one of these is enough:
   install claude, codex or opencode and log in   to work on that subscription
-  export DEEPSEEK_API_KEY=…   or OPENAI_, DASHSCOPE_, MOONSHOT_, ZAI_, MINIMAX_, OPENROUTER_ or GEMINI_API_KEY
+  export DEEPSEEK_API_KEY=…   or OPENAI_, ANTHROPIC_, DASHSCOPE_, MOONSHOT_, ZAI_, MINIMAX_, OPENROUTER_ or GEMINI_API_KEY
   --model local/REPO_OR_GGUF   to run a model on this machine with llama.cpp, and no account
   export RALPHFLOW_MODEL=ollama/MODEL   for a model that Ollama serves on this machine
   export OPENAI_BASE_URL=URL RALPHFLOW_MODEL=NAME   for any Chat Completions server
@@ -103,8 +110,7 @@ func missingCommands(definition *workflow.Workflow, commands map[string]string) 
 				if name == "test" {
 					errs = append(errs, ErrNoTestCommand)
 				} else {
-					errs = append(errs, fmt.Errorf("step %s uses the project's %q command, and there is none. "+
-						"Add commands.%[2]s to .ralph-flow/config.yaml", step.ID, name))
+					errs = append(errs, MissingCommandError{step.ID, name})
 				}
 			}
 		}

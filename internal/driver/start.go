@@ -21,9 +21,9 @@ func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 	if len(problems) > 0 {
 		return nil, UsageError{errors.Join(append(problems, blameRouting(start)...)...)}
 	}
-	event := engine.Event{Type: engine.WorkflowStart, Start: &start, Settings: &settings}
-	if err := errors.Join(secrets.refuseKeysIn(event), p.checkBranch(ctx, start), p.checkBranching(ctx, start.Definition)); err != nil {
-		return nil, UsageError{err}
+	event, err := p.admit(ctx, start, settings, secrets)
+	if err != nil {
+		return nil, err
 	}
 	sandboxErr, err := probeSandbox(ctx, setup, start.Definition)
 	if err != nil {
@@ -41,6 +41,7 @@ func (p *Project) Start(ctx context.Context, order Order) (*Run, error) {
 	r.sandboxed = setup.Sandbox != config.SandboxOff && sandboxErr == nil
 	r.warn(sandboxErr, "The agents' commands run without a sandbox: %v. The other guards hold; `sandbox: off` in the config ends this note.")
 	r.noteMissingHost()
+	r.warn(missingGH(start), "%v")
 	if settings.Budget.Cost > 0 {
 		r.warn(unpriced(start.Definition, settings), "The workflow has a budget, but %v")
 	}
@@ -57,13 +58,35 @@ func (p *Project) draft(ctx context.Context, order Order) (start engine.Start, s
 	if start, err = p.describe(order); err == nil {
 		setup, err = p.Setup()
 	}
-	if err != nil {
-		return start, setup, nil, err
+	if err == nil {
+		s, err = p.staff(ctx, setup, &start)
 	}
-	s = newSecrets(p.env, setup, p.Root)
-	start.Task, start.Guidance = s.redact(start.Task), s.redact(start.Guidance)
-	err = p.chooseAgents(ctx, setup, s, &start)
 	return start, setup, s, err
+}
+
+// staff chooses a run's agents, after taking the keys out of the words that they are chosen by.
+func (p *Project) staff(ctx context.Context, setup Setup, start *engine.Start) (*secrets, error) {
+	s := newSecrets(p.env, setup, p.Root)
+	start.Task, start.Guidance = s.redact(start.Task), s.redact(start.Guidance)
+	return s, p.chooseAgents(ctx, setup, s, start)
+}
+
+// admit returns a run's first event, unless the run cannot be done in this project.
+func (p *Project) admit(ctx context.Context, start engine.Start, settings engine.Settings, s *secrets) (engine.Event, error) {
+	event := engine.Event{Type: engine.WorkflowStart, Start: &start, Settings: &settings}
+	if err := errors.Join(s.refuseKeysIn(event), p.checkStateDir(ctx), p.checkBranch(ctx, start), p.checkBranching(ctx, start.Definition)); err != nil {
+		return event, UsageError{err}
+	}
+	return event, nil
+}
+
+// checkStateDir keeps a run from taking its own records for an agent's changes, and undoing them.
+func (p *Project) checkStateDir(ctx context.Context) error {
+	if dir := config.StateDir(p.env.Get); dir != "" && p.repo.Tracks(ctx, dir) {
+		return fmt.Errorf("the project, %s, contains %s, where ralphflow keeps its own records.\n"+
+			"Start in a project's own folder (`git init` there marks it as one), or set XDG_STATE_HOME to a folder outside this one", p.Root, dir)
+	}
+	return nil
 }
 
 func (p *Project) begin(ctx context.Context, setup Setup, event engine.Event) (*Run, error) {

@@ -24,6 +24,12 @@ func (w Warning) Error() string {
 	return fmt.Sprintf("workflow %s, step %s: %s", w.Workflow, w.Step, w.text)
 }
 
+// MissingCommand is the warning for a `use` that only the project's configuration shows to be wrong.
+func MissingCommand(workflow, step, name string) Warning {
+	return Warning{"missing_command", workflow, step,
+		fmt.Sprintf("the project has no %q command. Correct the name, or add commands.%[1]s to .ralph-flow/config.yaml", name)}
+}
+
 // Check looks at loaded workflows, by name, and at their children. A child may use
 // the vars and the item of any of them that calls it.
 func Check(tops map[string]*workflow.Workflow) (warnings []Warning) {

@@ -78,7 +78,7 @@ func (r *report) writeSummary(m *markdown, s engine.State) {
 		m.printf("%s\n", escape(words.AgentChoice(choice)))
 	}
 	if s.Status == engine.Completed {
-		m.printf("To check that this is the tree that passed: %s\n", code("ralphflow verify "+s.Start.Run))
+		m.printf("To check that this is the tree that passed, wherever the run's folder is: %s\n", code("ralphflow verify "+s.Start.Run))
 	}
 	if before := strings.TrimSpace(r.attempts[0].body.String()); before != "" {
 		m.printf("\n%s\n", before)

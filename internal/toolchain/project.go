@@ -14,6 +14,7 @@ var (
 	goTests     = []string{"**/*_test.go"}
 	rustTests   = []string{"**/tests/**/*.rs", "**/tests.rs", "**/*_{test,tests}.rs"}
 	pythonTests = []string{"**/test_*.py", "**/*_test.py", "**/{test,tests,conftest}.py", "**/{test,tests}/**/*.py"}
+	shellTests  = []string{"**/*{_test,-test,.test}.sh", "**/test_*.sh", "**/*.bats"}
 	nodeTests   = []string{
 		"**/*{.test,.spec,_test,-test}" + nodeExtensions,
 		"**/{test,test-*}" + nodeExtensions,
@@ -23,8 +24,8 @@ var (
 
 const nodeExtensions = ".{js,jsx,cjs,mjs,ts,tsx,cts,mts}"
 
-// TestGlobs are doublestar globs for the test files of Go, Rust, Node and Python.
-var TestGlobs = slices.Concat(goTests, rustTests, nodeTests, pythonTests)
+// TestGlobs are doublestar globs for the test files of Go, Rust, Node, Python and the shell.
+var TestGlobs = slices.Concat(goTests, rustTests, nodeTests, pythonTests, shellTests)
 
 // maxVisited bounds a search, for a root such as a home folder.
 const maxVisited = 20000

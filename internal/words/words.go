@@ -86,16 +86,17 @@ func Standing(s engine.State) string {
 	if s.Status != engine.Completed {
 		return fmt.Sprintf("%s at %s", s.Status, s.Focus().Attempt.Step)
 	}
-	unverified := 0
+	steps := map[engine.Outcome]int{}
 	for _, step := range s.Steps {
-		if step.Outcome == engine.Unverified {
-			unverified++
+		steps[step.Outcome]++
+	}
+	standing := "completed"
+	for _, outcome := range []engine.Outcome{engine.Failed, engine.Unverified} {
+		if steps[outcome] > 0 {
+			standing += fmt.Sprintf(", %s %s", Count(steps[outcome], "step"), outcome)
 		}
 	}
-	if unverified > 0 {
-		return fmt.Sprintf("completed, %s unverified", Count(unverified, "step"))
-	}
-	return "completed"
+	return standing
 }
 
 // Branch opens a line that is about one of several branches.

@@ -35,7 +35,10 @@ steps:
     protect: [.ralph-flow/workflows]
     protect_tests: true
     verify:
-      - '"$RALPHFLOW_BIN" doctor "$RALPHFLOW_ARTIFACTS"/workflows/*.yaml'
+      - |
+        set -- "$RALPHFLOW_ARTIFACTS"/workflows/*.yaml
+        "$RALPHFLOW_BIN" doctor "$@" &&
+          ! "$RALPHFLOW_BIN" doctor --json "$@" | grep -Eq '"code":"(missing_command|no_path_to_done)"'
       - |
         for file in "$RALPHFLOW_ARTIFACTS"/workflows/*.yaml; do
           name=${file##*/}; name=${name%.yaml}
