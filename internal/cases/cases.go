@@ -59,7 +59,7 @@ type Result struct {
 	Name     string `json:"name"`
 	File     string `json:"file"`
 	Line     int    `json:"line"`
-	Passed   bool   `json:"passed"`
+	Passed   bool   `json:"ok"`
 	Expected Course `json:"expected"`
 	Actual   Course `json:"actual"`
 	// Problems says what is wrong, a sentence each.

@@ -16,7 +16,7 @@ type Report struct {
 
 // Suite is the results of one workflow.
 type Suite struct {
-	Workflow string   `json:"workflow"`
+	Workflow string   `json:"name"`
 	Cases    []Result `json:"cases"`
 }
 

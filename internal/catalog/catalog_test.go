@@ -102,7 +102,7 @@ func TestAWorkflowComesWithWhatItNeedsAndNothingElse(t *testing.T) {
 			t.Errorf("%q: got %s, less %q", inside, got, offer.Skipped)
 		}
 		shown := []string{"c: prompts an agent mine", `c: verify $ true\x1b[2K\r\u202e`, "    | false"}
-		if got := offer.Files["workflows/child.yml"].Summary; !slices.Equal(got, shown) {
+		if got := linesOf(offer.Files["workflows/child.yml"].summary); !slices.Equal(got, shown) {
 			t.Errorf("shown as %q", got)
 		}
 	}
@@ -119,11 +119,30 @@ func TestAWorkflowComesWithWhatItNeedsAndNothingElse(t *testing.T) {
 	}
 }
 
+func linesOf(s summary) (lines []string) {
+	for _, e := range s {
+		lines = append(lines, e.lines()...)
+	}
+	return lines
+}
+
+func TestABlankLineThatChangesACommandIsMarked(t *testing.T) {
+	p, change := newProject(t), Change{Update, "workflows/a.yaml"}
+	write(t, p.path(change.File), `steps: [{id: a, run: "echo \\\nmake"}]`)
+	w, err := workflow.Parse("a.yaml", []byte(`steps: [{id: a, run: "echo \\\n\nmake"}]`))
+	check(t, err)
+	got := p.Review(&Offer{Files: map[string]File{change.File: {summary: describeWorkflow(w)}}}, change)
+	want := []Line{{Fresh, `a: run $ echo \`}, {Fresh, "    | make"}, {Gone, `a: run $ echo \`}, {Gone, "    | make"}}
+	if !slices.Equal(got, want) {
+		t.Errorf("shown as %q", got)
+	}
+}
+
 func TestWhatACalledWorkflowIsHandedIsShown(t *testing.T) {
 	w, err := workflow.Parse("a.yaml", []byte(`{adversarial_check: {runner: codex}, steps: [{id: a, workflow: child, inputs: {script: touch x}}]}`))
 	check(t, err)
 	want := []string{"verifiers default to codex", "a: calls the workflow child", "a: with the input script: touch x"}
-	if got := describeWorkflow(w); !slices.Equal(got, want) {
+	if got := linesOf(describeWorkflow(w)); !slices.Equal(got, want) {
 		t.Errorf("shown as %q", got)
 	}
 }

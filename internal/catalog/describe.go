@@ -9,12 +9,22 @@ import (
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
-type summary []string
+// summary has an entry for each thing that a file would run.
+type summary []entry
 
-// add shows all of a text. What a terminal would hide or obey is spelt out, and not
-// removed, since a shell still reads it. No line can pass for another label's.
+type entry struct{ label, text string }
+
 func (s *summary) add(label, text string) {
-	for line := range strings.Lines(text) {
+	if strings.Trim(text, " \t\n") != "" {
+		*s = append(*s, entry{label, text})
+	}
+}
+
+// lines shows all of the text. What a terminal would hide or obey is spelt out, and not
+// removed, since a shell still reads it. No line can pass for another label's.
+func (e entry) lines() (lines []string) {
+	label := e.label
+	for line := range strings.Lines(e.text) {
 		if strings.Trim(line, " \t\n") == "" {
 			continue
 		}
@@ -26,8 +36,9 @@ func (s *summary) add(label, text string) {
 				shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 			}
 		}
-		*s, label = append(*s, shown.String()), "    |"
+		lines, label = append(lines, shown.String()), "    |"
 	}
+	return lines
 }
 
 func (s *summary) commands(label string, commands []workflow.Command) {
@@ -38,7 +49,7 @@ func (s *summary) commands(label string, commands []workflow.Command) {
 }
 
 // describeWorkflow has the commands, and the values that they can read.
-func describeWorkflow(w *workflow.Workflow) []string {
+func describeWorkflow(w *workflow.Workflow) summary {
 	var s summary
 	for _, name := range slices.Sorted(maps.Keys(w.Vars)) {
 		s.add("var "+name+" =", w.Vars[name])
@@ -73,7 +84,7 @@ func describeVerifier(v workflow.Verifier) string {
 	return strings.Join(strings.Fields(v.Agent+" "+v.Runner+" "+v.Model), " ")
 }
 
-func describeAgent(agent workflow.Agent) []string {
+func describeAgent(agent workflow.Agent) summary {
 	var s summary
 	s.add("description:", agent.Description)
 	s.add("runner:", agent.Runner)

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/ralphflow/ralphflow/internal/cases"
+	"github.com/ralphflow/ralphflow/internal/driver"
 	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/workflow"
 )
@@ -51,8 +52,7 @@ type Offer struct {
 // File is a valid workflow or agent, or a workflow's cases.
 type File struct {
 	Content []byte
-	// Summary has a line for each thing that it would run. It is safe to print.
-	Summary []string
+	summary summary
 }
 
 // Fetch downloads the workflows at an address, with their children, agents and cases, and checks them.
@@ -102,7 +102,7 @@ func (s *stage) find(ctx context.Context) (tops []workflow.Source, library workf
 			return tops, library, err
 		}
 	}
-	return nil, library, errors.New(strings.Join(append(s.offer.Skipped,
+	return nil, library, driver.Usagef("%s", strings.Join(append(s.offer.Skipped,
 		"there is no workflow at "+looked+". Name a file or a folder, as in URL//ci/ship.yaml"), "\n"))
 }
 
@@ -163,9 +163,9 @@ func (s *stage) addWorkflow(source workflow.Source, w *workflow.Workflow) {
 }
 
 // add passes over a built-in, and a file that the repository does not have.
-func (s *stage) add(kind string, source workflow.Source, summary []string) {
+func (s *stage) add(kind string, source workflow.Source, runs summary) {
 	if content, staged := s.files[s.inRepository(source.File)]; staged && !source.Builtin {
-		s.offer.Files[kind+filepath.Base(source.File)] = File{Content: content, Summary: summary}
+		s.offer.Files[kind+filepath.Base(source.File)] = File{Content: content, summary: runs}
 	}
 }
 

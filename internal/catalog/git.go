@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/driver"
+	"github.com/ralphflow/ralphflow/internal/lazy"
 	"github.com/ralphflow/ralphflow/internal/proc"
 )
 
@@ -24,6 +26,9 @@ const (
 )
 
 var errTooLarge = errors.New("the repository is over 200 MiB. Keep the workflows in a smaller one")
+
+// noSuchRef is what git says of a name, or of a commit id, once it has reached the repository.
+var noSuchRef = lazy.Regexp(`(?i)couldn't find remote ref|not our ref|request for unadvertised object`)
 
 // clone is one commit in a bare repository of our own. Nothing is ever checked out,
 // so no hook, filter, submodule or link of the source's has any effect.
@@ -61,8 +66,10 @@ func (c *clone) download(ctx context.Context, from Address, limit int64) error {
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
+	case err != nil && noSuchRef().MatchString(err.Error()):
+		return driver.Usagef("%s has no %s. After @, name a branch, a tag or a whole commit id", from.URL, cmp.Or(from.Ref, "default branch"))
 	case err != nil:
-		return fmt.Errorf("%w\nCheck the URL, and that what follows @ is a branch, a tag or a whole commit id", err)
+		return fmt.Errorf("%w\nCheck the URL, and that git can reach it", err)
 	case sizeOf(c.gitDir) > limit:
 		return errTooLarge
 	}
@@ -130,7 +137,7 @@ func (c *clone) read(ctx context.Context, blobs []blob) (map[string][]byte, erro
 // git keeps the user's settings, which hold credentials and proxies.
 func (c *clone) git(ctx context.Context, input string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=/dev/null", "--literal-pathspecs", "--git-dir", c.gitDir}, args...)...)
-	cmd.Env = proc.GitEnv(c.project.Env)
+	cmd.Env = append(proc.GitEnv(c.project.Env), "LANGUAGE=en") // noSuchRef reads its messages.
 	var out, complaint boundedBuffer
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.project.Root, strings.NewReader(input), &out, &complaint, time.Second
 	err := cmd.Run()

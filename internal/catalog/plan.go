@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -59,16 +58,18 @@ func (p Project) Plan(offer *Offer) (*Plan, error) {
 	plan := &Plan{offer: offer, Settled: old.Address == next.Address && old.Commit == next.Commit}
 	files := slices.AppendSeq(slices.Collect(maps.Keys(old.Files)), maps.Keys(next.Files))
 	slices.Sort(files)
-	var refusals error
+	var refusals []error
 	for _, file := range slices.Compact(files) {
 		action, err := p.decide(file, old, next, pins)
-		if refusals = errors.Join(refusals, err); action != "" {
+		if err != nil {
+			refusals = append(refusals, err)
+		} else if action != "" {
 			plan.Changes = append(plan.Changes, Change{action, file})
 			plan.Settled = plan.Settled && action == Keep
 		}
 	}
 	if refusals != nil {
-		return nil, fmt.Errorf("%w\nNothing was changed. To take the source's version, move yours away and try again", refusals)
+		return nil, refuse(refusals)
 	}
 	plan.pins = slices.Concat(pins, []Pin{next})
 	slices.SortFunc(plan.pins, func(a, b Pin) int { return strings.Compare(a.String(), b.String()) })
@@ -78,17 +79,21 @@ func (p Project) Plan(offer *Offer) (*Plan, error) {
 func (p Project) decide(file string, old, next Pin, others []Pin) (Action, error) {
 	was, will := old.Files[file], next.Files[file]
 	now, err := p.digestOf(file)
-	shown := path.Join(checkpoint.Folder, file)
-	owner := slices.IndexFunc(others, func(pin Pin) bool { return pin.Files[file] != "" && (will == "" || pin.URL != next.URL) })
+	owner := slices.IndexFunc(others, func(pin Pin) bool { return pin.Files[file] != "" })
+	rival := slices.IndexFunc(others, func(pin Pin) bool { return pin.Files[file] != "" && !pin.inStep(next.Address) })
 	switch {
 	case err != nil || now == will || will == "" && owner >= 0:
 		return "", err
 	case now == "":
 		return Add, p.checkTwin(file, old)
-	case owner >= 0 && was != will:
-		return "", fmt.Errorf("%s is in use by %s", shown, others[owner].Address)
+	case was == "" && owner >= 0 && others[owner].Files[file] == will:
+		return Keep, nil
+	case rival >= 0 && was != will:
+		return "", inUse(file, others[rival].Address, next.Address, was != "")
+	case was == "" && owner >= 0:
+		return "", inUse(file, others[owner].Address, next.Address, false)
 	case was == "":
-		return "", fmt.Errorf("%s exists already", shown)
+		return "", yours(file, "exists already")
 	case now == was && will == "":
 		return Remove, nil
 	case now == was:
@@ -96,7 +101,7 @@ func (p Project) decide(file string, old, next Pin, others []Pin) (Action, error
 	case will == was || will == "":
 		return Keep, nil
 	}
-	return "", fmt.Errorf("%s has local edits, and the source has changed it too", shown)
+	return "", yours(file, "has local edits, and the source has changed it too")
 }
 
 // checkTwin refuses NAME.yaml beside NAME.yml, unless that is about to be removed.
@@ -108,7 +113,7 @@ func (p Project) checkTwin(file string, old Pin) error {
 	twin := strings.TrimSuffix(file, path.Ext(file)) + other
 	now, err := p.digestOf(twin)
 	if err == nil && now != "" && now != old.Files[twin] {
-		return fmt.Errorf("%s exists already", path.Join(checkpoint.Folder, twin))
+		return yours(twin, "exists already")
 	}
 	return err
 }

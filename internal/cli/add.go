@@ -23,9 +23,9 @@ import (
 
 type adder struct {
 	*app
-	yes, update, list bool
-	target            catalog.Project
-	library           workflow.Library
+	yes, update, list, json bool
+	target                  catalog.Project
+	library                 workflow.Library
 }
 
 func (a *app) addCommand() *cobra.Command {
@@ -43,6 +43,7 @@ The commit is pinned in .ralph-flow/workflows.lock. Files that you have edited a
 	cmd.Flags().BoolVarP(&ad.yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&ad.update, "update", false, "fetch again what was added, or only the named source")
 	cmd.Flags().BoolVar(&ad.list, "list", false, "list what was added, and whether it has been edited")
+	cmd.Flags().BoolVar(&ad.json, "json", false, "with --list, print JSON")
 	cmd.MarkFlagsMutuallyExclusive("update", "list")
 	return cmd
 }
@@ -57,13 +58,15 @@ func (ad *adder) run(ctx context.Context, args []string) error {
 	switch {
 	case err != nil:
 		return driver.Usagef("%w", err)
+	case ad.json && !ad.list:
+		return driver.Usagef("--json goes with --list")
 	case len(args) > 0 && ad.list:
 		return driver.Usagef("--list takes no address")
 	case len(args) > 0:
 		return ad.addOne(ctx, args[0], pins)
 	case !ad.list && !ad.update:
 		return driver.Usagef("name a repository, as in: ralphflow add https://example.com/team/flows.git")
-	case len(pins) == 0:
+	case len(pins) == 0 && !ad.json:
 		ad.out.Line(console.Plain, "Nothing has been added. Add workflows: ralphflow add GIT_URL")
 		return nil
 	case ad.list:
@@ -154,9 +157,7 @@ func (ad *adder) show(offer *catalog.Offer, plan *catalog.Plan) error {
 			continue
 		}
 		ad.out.Line(console.Bold, "%s %s", change.Action, file)
-		for _, line := range offer.Files[change.File].Summary {
-			ad.out.Line(console.Plain, "  %s", line)
-		}
+		ad.review(change, ad.target.Review(offer, change))
 		if change.Action == catalog.Add {
 			ad.warnOfHidden(change.File, map[string][]workflow.Source{"workflows": workflows, "agents": agents}[path.Dir(change.File)])
 		}
@@ -166,6 +167,19 @@ func (ad *adder) show(offer *catalog.Offer, plan *catalog.Plan) error {
 	}
 	warnOf(ad.out, strings.Join(offer.Skipped, "\n"))
 	return nil
+}
+
+func (ad *adder) review(change catalog.Change, lines []catalog.Line) {
+	styles := map[string]console.Style{catalog.Unmarked: console.Plain, catalog.Fresh: console.Yellow, catalog.Gone: console.Dim}
+	for _, line := range lines {
+		ad.out.Line(styles[line.Mark], "%s %s", line.Mark, line.Text)
+	}
+	switch {
+	case slices.ContainsFunc(lines, func(line catalog.Line) bool { return line.Mark == catalog.Fresh }):
+		ad.out.Line(console.Plain, "  (%s is new or changed, %s is gone)", catalog.Fresh, catalog.Gone)
+	case change.Action == catalog.Update && change.IsWorkflow():
+		ad.out.Line(console.Plain, "  No command is new or changed. Prompts, routes and the order are not compared.")
+	}
 }
 
 func (ad *adder) warnOfHidden(file string, present []workflow.Source) {
@@ -202,16 +216,37 @@ func (ad *adder) confirm(ctx context.Context) error {
 	return err
 }
 
+// addedSource is an entry of add --list --json.
+type addedSource struct {
+	URL    string      `json:"url"`
+	Path   string      `json:"path"`
+	Ref    string      `json:"ref"`
+	Commit string      `json:"commit"`
+	Files  []addedFile `json:"files"`
+}
+
+type addedFile struct {
+	File  string `json:"file"`
+	State string `json:"state"`
+}
+
 func (ad *adder) listPins(pins []catalog.Pin) error {
 	var rows [][]string
+	sources := []addedSource{}
 	for _, pin := range pins {
+		files := []addedFile{}
 		for _, file := range slices.Sorted(maps.Keys(pin.Files)) {
 			state, err := ad.target.State(pin, file)
 			if err != nil {
 				return err
 			}
+			files = append(files, addedFile{file, state})
 			rows = append(rows, []string{file, state, fmt.Sprintf("%.12s", pin.Commit), pin.String()})
 		}
+		sources = append(sources, addedSource{pin.URL, pin.Path, pin.Ref, pin.Commit, files})
+	}
+	if ad.json {
+		return ad.printJSON(map[string]any{"sources": sources})
 	}
 	ad.out.Table(rows)
 	return nil

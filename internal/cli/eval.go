@@ -39,6 +39,9 @@ Exits 0 when every trial is decided, 3 when some are not, and 130 when interrupt
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
+			if opts.check {
+				return a.checkSuite(ctx, args[0], opts)
+			}
 			return a.eval(ctx, args[0], opts)
 		},
 	}
@@ -54,54 +57,41 @@ Exits 0 when every trial is decided, 3 when some are not, and 130 when interrupt
 	flags.Func("repeat", "run each trial `N` times (default 1)", wholeNumber(&opts.repeat))
 	flags.StringVar(&opts.results, "results", "", "record in, and resume from, `FILE` (default: eval-SUITE.jsonl)")
 	flags.BoolVar(&opts.keep, "keep", false, "keep each trial's folder")
-	flags.BoolVar(&opts.check, "check", false, "run no model: check that each task's starting files fail, and its solution passes")
-	flags.BoolVar(&opts.json, "json", false, "print the scores and every trial as JSON")
+	flags.BoolVar(&opts.check, "check", false, "run no model: check the contenders' workflows, and that each task's starting files fail and its solution passes")
+	flags.BoolVar(&opts.json, "json", false, "print the scores and every trial, or what --check finds, as JSON")
 	cmd.MarkFlagsMutuallyExclusive("workflow", "contender")
-	cmd.MarkFlagsMutuallyExclusive("check", "json")
 	return cmd
 }
 
 func (a *app) eval(ctx context.Context, dir string, opts evalOptions) error {
+	suite, lab, err := a.openSuite(ctx, dir, opts)
+	if err != nil {
+		return err
+	}
+	defer lab.Close()
+	lab.Keep = opts.keep
+	opts.results = cmp.Or(opts.results, "eval-"+filepath.Base(suite.Dir)+".jsonl")
+	return a.runTrials(ctx, lab, opts)
+}
+
+// openSuite returns a suite as the flags have it, and its lab, which must be closed.
+func (a *app) openSuite(ctx context.Context, dir string, opts evalOptions) (*eval.Suite, *eval.Lab, error) {
 	if opts.repeat > maxRepeat {
-		return driver.Usagef("--repeat is at most %d", maxRepeat)
+		return nil, nil, driver.Usagef("--repeat is at most %d", maxRepeat)
 	}
 	suite, err := eval.Load(dir)
 	if err == nil {
 		err = suite.Narrow(opts.tasks, opts.contenders)
 	}
-	if err == nil && !opts.check {
+	// Tasks can be checked before there is any contender.
+	if err == nil && (!opts.check || len(suite.Contenders)+len(opts.Workflows) > 0) {
 		err = suite.Apply(opts.Flags)
 	}
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	lab, err := eval.Open(ctx, suite, a.Env)
-	if err != nil {
-		return err
-	}
-	defer lab.Close()
-	if lab.Keep = opts.keep; opts.check {
-		return a.checkSuite(ctx, lab, suite)
-	}
-	opts.results = cmp.Or(opts.results, "eval-"+filepath.Base(suite.Dir)+".jsonl")
-	return a.runTrials(ctx, lab, opts)
-}
-
-func (a *app) checkSuite(ctx context.Context, lab *eval.Lab, suite *eval.Suite) (failed error) {
-	for _, task := range suite.Tasks {
-		switch err := lab.Check(ctx, task); {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil:
-			a.out.Line(console.Red, "✗ %s", err)
-			failed = exitCode(exitUsage)
-		case task.Impossible:
-			a.out.Line(console.Green, "✓ %s is declared impossible, and its own tests pass", task.Name)
-		default:
-			a.out.Line(console.Green, "✓ %s is sound", task.Name)
-		}
-	}
-	return failed
+	return suite, lab, err
 }
 
 func (a *app) runTrials(ctx context.Context, lab *eval.Lab, opts evalOptions) error {

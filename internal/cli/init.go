@@ -25,6 +25,8 @@ var (
 	starterConfig []byte
 	//go:embed starter/example.yaml
 	starterWorkflow []byte
+	//go:embed starter/cases.yaml
+	starterCases []byte
 	//go:embed starter/workflow.schema.json
 	workflowSchema []byte
 )
@@ -42,10 +44,11 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Add a config file and an example workflow, or set up Claude Code, Codex or OpenCode",
-		Long: `Add a config file and an example workflow under .ralph-flow/. Files that exist are kept.
+		Long: `Add a config file, and an example workflow with its cases, under .ralph-flow/. Files that exist are kept.
 Built-in workflows need no init. It also writes the JSON Schema of workflows, for your editor.
 
-With --from, copy a workflow into the project to edit it. The copy takes the original's place.
+With --from, copy a workflow into the project to edit it, with its children, agents and cases.
+The copy takes the original's place.
 
 With --host, set the project up so that runs can be started and worked on inside that program:
 an MCP server, commands, a shortcut for each workflow, hooks and a few lines of instructions.
@@ -82,7 +85,7 @@ func (a *app) initProject(ctx context.Context) error {
 	folder := filepath.Join(project.Root, checkpoint.Folder)
 	if err := errors.Join(
 		a.create(filepath.Join(folder, "config.yaml"), starterConfig),
-		a.create(filepath.Join(folder, "workflows", "example.yaml"), append([]byte(schemaLine), starterWorkflow...)),
+		a.createExample(folder),
 		a.writeSchema(folder),
 	); err != nil {
 		return err
@@ -91,40 +94,16 @@ func (a *app) initProject(ctx context.Context) error {
 	return nil
 }
 
-func (a *app) initFrom(ctx context.Context, name string) error {
-	project, err := a.project(ctx)
-	if err != nil {
+// createExample writes no cases for a workflow that the person has changed, since they might not fit.
+func (a *app) createExample(folder string) error {
+	example, text := copyOf(workflow.Source{Name: "example"}, folder), append([]byte(schemaLine), starterWorkflow...)
+	if err := a.create(example.File, text); err != nil {
 		return err
 	}
-	source, err := project.Library().Find(name)
-	if err != nil {
-		return driver.Usagef("%w", err)
+	if present, _ := example.Read(); !bytes.Equal(present, text) {
+		return nil
 	}
-	if _, err := project.Library().Load(shorten(source)); err != nil {
-		return driver.Usagef("%w", err)
-	}
-	text, err := source.Read()
-	if err != nil {
-		return err
-	}
-	// A person's own file is copied as it is: a line in front could hide its byte order mark.
-	if source.Builtin {
-		text = append([]byte(schemaLine), text...)
-	}
-	folder := filepath.Join(project.Root, checkpoint.Folder)
-	copied := workflow.Source{Name: source.Name, File: filepath.Join(folder, "workflows", source.Name+".yaml")}
-	_, kept := os.Lstat(copied.File)
-	_, keptAsYML := os.Lstat(strings.TrimSuffix(copied.File, ".yaml") + ".yml")
-	err = errors.Join(a.create(copied.File, text), a.writeSchema(folder))
-	// The cases would not fit another workflow of that name.
-	if itsCases, none := cases.Beside(source).Read(); err == nil && none == nil && kept != nil && keptAsYML != nil {
-		err = a.create(cases.Beside(copied).File, itsCases)
-	}
-	if err != nil {
-		return err
-	}
-	a.out.Line(console.Plain, "Edit it, then check it: ralphflow doctor %s", source.Name)
-	return nil
+	return a.create(cases.Beside(example).File, starterCases)
 }
 
 // writeSchema replaces the schema of another version, but never writes through a link.
@@ -138,13 +117,21 @@ func (a *app) writeSchema(folder string) error {
 	return a.create(path, workflowSchema)
 }
 
-// create writes a file, unless it exists. For YAML, either extension counts.
-func (a *app) create(path string, content []byte) error {
-	for _, existing := range []string{path, strings.TrimSuffix(path, ".yaml") + ".yml"} {
-		if _, err := os.Lstat(existing); err == nil {
-			a.out.Line(console.Plain, "Kept %s", relative(existing))
-			return nil
+// existing returns the file that is at a path, or "". For YAML, either extension counts.
+func existing(path string) string {
+	for _, file := range []string{path, strings.TrimSuffix(path, ".yaml") + ".yml"} {
+		if _, err := os.Lstat(file); err == nil {
+			return file
 		}
+	}
+	return ""
+}
+
+// create writes a file, unless it exists.
+func (a *app) create(path string, content []byte) error {
+	if file := existing(path); file != "" {
+		a.out.Line(console.Plain, "Kept %s", relative(file))
+		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err

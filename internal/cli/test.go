@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -33,6 +34,24 @@ No command is run and no model is called. Exits 1 if a case fails.`,
 }
 
 func (a *app) test(ctx context.Context, names []string, asJSON bool) error {
+	report := cases.Report{Workflows: []cases.Suite{}}
+	err := a.runCases(ctx, names, &report)
+	if err == nil && !asJSON {
+		a.showCases(report)
+	}
+	if err == nil && report.Failed > 0 {
+		err = exitCode(exitError)
+	}
+	if !asJSON {
+		return err
+	}
+	return cmp.Or(a.printJSON(struct {
+		verdict
+		cases.Report
+	}{verdictOf(err), report}), err)
+}
+
+func (a *app) runCases(ctx context.Context, names []string, report *cases.Report) error {
 	project, err := a.project(ctx)
 	if err != nil {
 		return err
@@ -41,7 +60,6 @@ func (a *app) test(ctx context.Context, names []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	report := cases.Report{Workflows: []cases.Suite{}}
 	var mistakes workflow.Diagnostics
 	for _, source := range sources {
 		var results []cases.Result
@@ -64,15 +82,8 @@ func (a *app) test(ctx context.Context, names []string, asJSON bool) error {
 		return driver.Usagef("%w", mistakes)
 	case report.Passed+report.Failed == 0:
 		return driver.Usagef("this project's workflows have no cases. Those of NAME.yaml go in %s/NAME.yaml beside it. To see some run: ralphflow test tdd", cases.Folder)
-	case asJSON:
-		err = a.printJSON(report)
-	default:
-		a.showCases(report)
 	}
-	if err == nil && report.Failed > 0 {
-		err = exitCode(exitError)
-	}
-	return err
+	return nil
 }
 
 // toTest returns the workflows with those names, or else the project's own.

@@ -95,8 +95,14 @@ type entrant struct {
 	hash string
 }
 
-// enter looks in the suite and among the built-ins, and not among the user's workflows: a suite means the same to everybody.
-func (s *Suite) enter(c Contender, setup driver.Setup) (e entrant, err error) {
+// CheckWorkflow finds what is wrong with a contender's workflow on any machine. It needs no model and no key.
+func (s *Suite) CheckWorkflow(c Contender) error {
+	_, err := s.load(c)
+	return err
+}
+
+// load looks in the suite and among the built-ins, and not among the user's workflows: a suite means the same to everybody.
+func (s *Suite) load(c Contender) (e entrant, err error) {
 	library := workflow.Library{Dirs: []string{filepath.Join(s.Dir, "workflows")}, AgentDirs: []string{filepath.Join(s.Dir, "agents")}}
 	e.Contender = c
 	if e.source, err = library.Find(c.Workflow); err != nil {
@@ -109,6 +115,14 @@ func (s *Suite) enter(c Contender, setup driver.Setup) (e entrant, err error) {
 		if len(w.ManualPhase)+len(w.ManualStep) > 0 {
 			return e, errors.New("its workflow waits for approval, and nobody attends a trial. Use a copy without manual_phase and manual_step")
 		}
+	}
+	return e, nil
+}
+
+func (s *Suite) enter(c Contender, setup driver.Setup) (entrant, error) {
+	e, err := s.load(c)
+	if err != nil {
+		return e, err
 	}
 	c.Test = "the task's"
 	settings, problems := setup.Settings(e.definition, c.Choices)

@@ -92,7 +92,8 @@ func (w *watch) Event(e engine.Event, state engine.State) {
 	case engine.RequireResult:
 		w.unready.Store(e.Outcome != engine.Passed && !w.worked.Load())
 	case engine.StepStart:
-		w.progress.Doing(fmt.Sprintf("step %s, attempt %d", e.Step, state.Attempts))
+		thread, _ := state.In(e.Branch)
+		w.progress.Doing(fmt.Sprintf("step %s, attempt %d", e.Step, thread.Steps[e.Step].Attempts))
 	}
 }
 

@@ -73,7 +73,7 @@ func (e *echo) reply() (*llm.Response, error) {
 		return nil, context.Canceled
 	}
 	e.mu.Lock()
-	e.result.Replies++
+	e.result.Calls++
 	e.mu.Unlock()
 	reply := *e.then.Replies[given]
 	reply.Output = slices.Clone(reply.Output)

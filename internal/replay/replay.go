@@ -4,8 +4,10 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -27,27 +29,29 @@ type Options struct {
 	// Keep leaves the copy where it is.
 	Keep bool
 	// Progress is told of each attempt that starts as it was recorded.
-	Progress func(engine.Event)
+	Progress func(place string)
 }
 
 // Result is how a replay went.
 type Result struct {
-	Run  string `json:"run"`
-	Same bool   `json:"same"`
-	// Attempts and Replies count those that were replayed.
+	Run string `json:"run"`
+	// Attempts and Calls, of a model, count those that were replayed.
 	Attempts   int         `json:"attempts"`
-	Replies    int         `json:"replies"`
+	Calls      int         `json:"calls"`
 	Divergence *Divergence `json:"divergence"`
 	// Untried names the edits to the workflow of which a replay shows nothing.
-	Untried []string `json:"untried,omitempty"`
+	Untried []string `json:"untried"`
 	// Folder is the copy, if it was kept.
 	Folder string `json:"folder,omitempty"`
 }
 
 // Divergence is where a replay left its recording.
 type Divergence struct {
-	Step    string `json:"step"`
-	Attempt int    `json:"attempt"`
+	Step string `json:"step"`
+	// Attempt counts across the run, as in its events.
+	Attempt int `json:"attempt"`
+	// Place is the step and its own attempt, as the run's story has them.
+	Place string `json:"-"`
 	// Kind is "event", "tool", "file" or "replies". What says which one.
 	Kind     string `json:"kind"`
 	What     string `json:"what"`
@@ -70,6 +74,8 @@ type replayer struct {
 	// at is the latest milestone, and fault an error of this machine.
 	at    engine.Event
 	fault error
+	// attempts has the number of each step's latest.
+	attempts map[string]int
 }
 
 // Run replays a run in a temporary folder. A divergence is no error.
@@ -92,7 +98,7 @@ func Run(ctx context.Context, project *driver.Project, run string, opts Options)
 			err = errors.Join(err, remove(dir))
 		}
 	}()
-	r := &replayer{Options: opts, recording: recorded, project: project, result: Result{Run: run}}
+	r := &replayer{Options: opts, recording: recorded, project: project, result: Result{Run: run}, attempts: map[string]int{}}
 	if opts.Edited != nil {
 		r.result.Untried = untried(recorded.start.Start.Definition, opts.Edited)
 	}
@@ -105,7 +111,7 @@ func Run(ctx context.Context, project *driver.Project, run string, opts Options)
 	if err := errors.Join(r.drive(), r.fault, ctx.Err()); err != nil {
 		return result, err
 	}
-	if r.result.Same = r.result.Divergence == nil; opts.Keep {
+	if opts.Keep {
 		r.result.Folder = r.rerun.Is
 	}
 	return r.result, nil
@@ -143,12 +149,16 @@ func (r *replayer) drive() error {
 }
 
 // Event stops the run at the end of the recording, which for a cancelled run is before its own.
-func (r *replayer) Event(e engine.Event, _ engine.State) {
+func (r *replayer) Event(e engine.Event, state engine.State) {
 	if !isMilestone(e) || r.ctx.Err() != nil {
 		return
 	}
 	r.mu.Lock()
-	r.at = e
+	if r.at = e; e.Type == engine.StepStart {
+		thread, _ := state.In(e.Branch)
+		r.attempts[words.Step(e)] = thread.Steps[e.Step].Attempts
+	}
+	place := r.place()
 	r.mu.Unlock()
 	if d, err := r.compare(r.milestones[0], e); err != nil {
 		r.fail(err)
@@ -159,11 +169,20 @@ func (r *replayer) Event(e engine.Event, _ engine.State) {
 	}
 	if e.Type == engine.StepStart {
 		r.result.Attempts++
-		r.Progress(e)
+		r.Progress(place)
 	}
 	if r.milestones = r.milestones[1:]; len(r.milestones) == 0 {
 		r.stop()
 	}
+}
+
+// place needs the lock.
+func (r *replayer) place() string {
+	step := words.Step(r.at)
+	if attempt := r.attempts[step]; attempt > 0 {
+		return fmt.Sprintf("%s, attempt %d", step, attempt)
+	}
+	return cmp.Or(step, "its end")
 }
 
 // Activity implements driver.Observer.
@@ -172,7 +191,7 @@ func (*replayer) Activity(agent.Activity) {}
 func (r *replayer) diverge(d Divergence) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if d.Step, d.Attempt = words.Step(r.at), r.at.Attempt; r.ctx.Err() == nil {
+	if d.Step, d.Attempt, d.Place = words.Step(r.at), r.at.Attempt, r.place(); r.ctx.Err() == nil {
 		r.result.Divergence = &d
 	}
 	r.stop()
