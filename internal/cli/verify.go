@@ -36,13 +36,10 @@ func (a *app) verify(ctx context.Context, prefix string) error {
 		return err
 	}
 	last := state.Attempt.Step
-	outcome := state.Steps[last].Outcome
-	holds := proof.SameTree && outcome == engine.Passed
+	holds := proof.SameTree && state.Steps[last].Outcome == engine.Passed
 	switch {
 	case holds:
 		a.out.Line(console.Green, "✓ This is the tree that run %s passed on.", state.Start.Run)
-	case proof.SameTree && outcome == engine.Failed:
-		a.out.Line(console.Red, "✗ Run %s ended on this tree, but its last step, %s, failed.", state.Start.Run, last)
 	case proof.SameTree:
 		a.out.Line(console.Red, "✗ Run %s ended on this tree, but nothing checked it: its last step, %s, is unverified. Give that step verify or check.", state.Start.Run, last)
 	default:
