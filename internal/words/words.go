@@ -90,13 +90,13 @@ func Standing(s engine.State) string {
 	for _, step := range s.Steps {
 		steps[step.Outcome]++
 	}
-	standing := "completed"
+	standing := []string{"completed"}
 	for _, outcome := range []engine.Outcome{engine.Failed, engine.Unverified} {
 		if steps[outcome] > 0 {
-			standing += fmt.Sprintf(", %s %s", Count(steps[outcome], "step"), outcome)
+			standing = append(standing, Count(steps[outcome], "step")+" "+string(outcome))
 		}
 	}
-	return standing
+	return strings.Join(standing, ", ")
 }
 
 // Branch opens a line that is about one of several branches.
