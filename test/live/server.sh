@@ -4,13 +4,14 @@ cd "$(dirname "$0")/../.."
 cache=$PWD/.cache/live
 mkdir -p "$cache/streams"
 
-model=${1:-$cache/smollm2.gguf}
+size=${LIVE_SIZE:-1.7B} # or 360M, for a slow machine
+model=${1:-$cache/SmolLM2-$size.gguf}
 template=()
 if [ $# = 0 ]; then
   template=(--chat-template-file test/live/smollm2.jinja)
   if [ ! -f "$model" ]; then
     for file in config.json tokenizer.json model.safetensors; do
-      curl -fL -o "$cache/$file" "https://huggingface.co/HuggingFaceTB/SmolLM2-1.7B-Instruct/resolve/main/$file"
+      curl -fL -o "$cache/$file" "https://huggingface.co/HuggingFaceTB/SmolLM2-$size-Instruct/resolve/main/$file"
     done
     go run ./tools/togguf "$cache" "$cache/full.gguf"
     llama-quantize "$cache/full.gguf" "$cache/new.gguf" Q8_0
