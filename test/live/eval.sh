@@ -13,9 +13,10 @@ source "$(dirname "$0")/server.sh"
 
 name=$(basename "$model" .gguf)
 mkdir -p "$cache/config/ralphflow"
+# Replies are short, since a small model that repeats itself would spend a whole trial on one.
 cat >"$cache/config/ralphflow/config.yaml" <<YAML
 providers: {llama: {base_url: "http://127.0.0.1:$port/v1", idle_timeout: 1h}}
-model_map: {live: {provider: llama, model: "$name", context_window: 8192, max_output_tokens: 1024}}
+model_map: {live: {provider: llama, model: "$name", context_window: 8192, max_output_tokens: 256}}
 YAML
 CGO_ENABLED=0 go build -o "$cache/ralphflow" ./cmd/ralphflow
 XDG_CONFIG_HOME=$cache/config RALPHFLOW_MODEL=live RALPHFLOW_RUNNER=builtin \
