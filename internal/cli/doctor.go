@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,7 +90,7 @@ func (a *app) doctor(ctx context.Context, c *checkup, names []string, online boo
 		}
 		for i, problem := range problems {
 			if missing, ok := errors.AsType[driver.MissingCommandError](problem); ok {
-				problems[i] = lint.MissingCommand(short, missing.Step, missing.Name)
+				problems[i] = lint.MissingCommand(cmp.Or(missing.Child, short), missing.Step, missing.Name)
 			}
 		}
 		if summary := fmt.Sprintf("workflow %s: %s", name, words.Count(len(definition.Steps), "step")); len(problems) == 0 {

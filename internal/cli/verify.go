@@ -35,13 +35,12 @@ func (a *app) verify(ctx context.Context, prefix string) error {
 	if err != nil {
 		return err
 	}
-	last := state.Attempt.Step
-	holds := proof.SameTree && state.Steps[last].Outcome == engine.Passed
+	holds := proof.SameTree && proof.Unverified == ""
 	switch {
 	case holds:
 		a.out.Line(console.Green, "✓ This is the tree that run %s passed on.", state.Start.Run)
 	case proof.SameTree:
-		a.out.Line(console.Red, "✗ Run %s ended on this tree, but nothing checked it: its last step, %s, is unverified. Give that step verify or check.", state.Start.Run, last)
+		a.out.Line(console.Red, "✗ Run %s ended on this tree, but nothing checked it: its last step, %s, is unverified. Give that step verify or check.", state.Start.Run, proof.Unverified)
 	default:
 		a.out.Line(console.Red, "✗ This is not the tree that run %s passed on. Undo the changes since, or start a run that checks them.", state.Start.Run)
 		a.out.Quote(console.Plain, listChanges(proof.Differences), 40)

@@ -31,7 +31,10 @@ var ErrNoTestCommand = errors.New("this workflow runs the project's tests, and n
 	"Name the command with --test 'COMMAND', or as commands.test in .ralph-flow/config.yaml")
 
 // MissingCommandError is a step's `use` of a name, other than test, that the project does not define.
-type MissingCommandError struct{ Step, Name string }
+type MissingCommandError struct {
+	// Child is the workflow that has the step, or "" for the top one.
+	Child, Step, Name string
+}
 
 func (e MissingCommandError) Error() string {
 	return fmt.Sprintf("step %s uses the project's %q command, and there is none. Add commands.%[2]s to .ralph-flow/config.yaml", e.Step, e.Name)
@@ -103,17 +106,23 @@ func (c Choices) applyTo(s engine.Settings) engine.Settings {
 func missingCommands(definition *workflow.Workflow, commands map[string]string) []error {
 	var errs []error
 	reported := map[string]bool{"": true}
-	for step := range definition.AllSteps() {
-		for _, command := range slices.Concat(step.Require, step.Verify) {
-			if name := command.Use; commands[name] == "" && !reported[name] {
-				reported[name] = true
-				if name == "test" {
-					errs = append(errs, ErrNoTestCommand)
-				} else {
-					errs = append(errs, MissingCommandError{step.ID, name})
+	look := func(child string, w *workflow.Workflow) {
+		for _, step := range w.Paths() {
+			for _, command := range slices.Concat(step.Require, step.Verify) {
+				if name := command.Use; commands[name] == "" && !reported[name] {
+					reported[name] = true
+					if name == "test" {
+						errs = append(errs, ErrNoTestCommand)
+					} else {
+						errs = append(errs, MissingCommandError{child, step.ID, name})
+					}
 				}
 			}
 		}
+	}
+	look("", definition)
+	for _, child := range slices.Sorted(maps.Keys(definition.Children)) {
+		look(child, definition.Children[child])
 	}
 	return errs
 }

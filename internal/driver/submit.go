@@ -44,7 +44,7 @@ func (p *Project) Submit(ctx context.Context, order Order, remote string, check 
 	s.Choices.Runner, s.Choices.CheckRunner = cmp.Or(order.Runner, setup.Runner), cmp.Or(order.CheckRunner, setup.CheckRunner)
 	s.Choices.Test = cmp.Or(order.Test, p.env.Get("RALPHFLOW_TEST"))
 	s.Site.Remote, err = p.repo.ResolveRemote(ctx, remote)
-	if err = errors.Join(err, secrets.refuseKeysIn(engine.Event{Start: &start, Reason: s.Choices.Test}), check(s)); err != nil {
+	if err = errors.Join(err, secrets.refuseKeysIn(engine.Event{Start: &start, Reason: s.Choices.Test}), check(s), p.checkStateDir(ctx)); err != nil {
 		return s, UsageError{err}
 	}
 	there := p.repo.Remote(s.Site.Remote, start.Run)

@@ -18,6 +18,8 @@ import (
 type Proof struct {
 	// SameTree is whether the project's files are the ones that passed.
 	SameTree bool
+	// Unverified names the run's last step if nothing judged it, at any level.
+	Unverified string
 	// Differences is known only where the run's checkpoints are.
 	Differences []checkpoint.Change
 	// Results has one VerifyResult for each last step, at any level, that has commands.
@@ -30,6 +32,7 @@ func (p *Project) Verify(ctx context.Context, state engine.State) (proof Proof, 
 	if state.Status != engine.Completed {
 		return proof, fmt.Errorf("run %s is %s, so no tree has passed. See where it is: ralphflow status %[1]s", state.Start.Run, state.Status)
 	}
+	proof.Unverified = unverifiedEnd(state)
 	setup, err := p.Setup()
 	if err != nil {
 		return proof, err
@@ -68,6 +71,15 @@ func (p *Project) Verify(ctx context.Context, state engine.State) (proof Proof, 
 		return nil
 	})
 	return proof, err
+}
+
+func unverifiedEnd(state engine.State) (step string) {
+	for a := &state.Attempt; a != nil; a = a.Child {
+		if step = a.Step; state.Steps[step].Outcome == engine.Passed {
+			return ""
+		}
+	}
+	return step
 }
 
 // lastChecks returns the state at each attempt whose commands a completed run's pass rests

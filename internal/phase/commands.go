@@ -180,7 +180,11 @@ func (j *job) neverHadTests(ctx context.Context) (bool, error) {
 			files = append(files, change.Path)
 		}
 	}
-	return !slices.ContainsFunc(files, func(file string) bool { return matchesAny(j.state.Settings.Tests, file) }), nil
+	// No runner that reports "no tests" would have found a shell script.
+	isFindable := func(file string) bool {
+		return matchesAny(j.state.Settings.Tests, file) && !matchesAny(toolchain.ShellTests, file)
+	}
+	return !slices.ContainsFunc(files, isFindable), nil
 }
 
 func matchesAny(globs []string, file string) bool {

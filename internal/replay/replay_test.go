@@ -71,6 +71,13 @@ func TestEditsThatAReplayCannotTryAreNamed(t *testing.T) {
 	if got := untried(version("one"), version("one")); got != nil {
 		t.Errorf("with no edit, got %q", got)
 	}
+	for agent, edits := range map[string]int{"dba": 1, workflow.AutoAgent: 0} {
+		edited := version("one")
+		edited.Steps[0].Agent, edited.Children = agent, nil
+		if got := untried(version("one"), edited); len(got) != edits {
+			t.Errorf("with agent %s, got %q", agent, got)
+		}
+	}
 }
 
 func TestWhatCannotBeRepeatedIsRefused(t *testing.T) {

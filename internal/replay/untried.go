@@ -35,7 +35,10 @@ func editedPrompts(recorded, edited *workflow.Workflow, where string) (edits []s
 		if was == nil {
 			continue
 		}
-		if is.Do != "" && (was.Do != is.Do || was.Input != is.Input || was.Output != is.Output || !slices.Equal(was.Models, is.Models)) {
+		samePrompt := was.Do == is.Do && was.Desc == is.Desc && was.Input == is.Input && was.Output == is.Output
+		// A recording has the agent that `auto` chose.
+		sameWorker := slices.Equal(was.Models, is.Models) && was.Runner == is.Runner && (was.Agent == is.Agent || is.Agent == workflow.AutoAgent)
+		if is.Do != "" && (!samePrompt || !sameWorker) {
 			edits = append(edits, "the prompt or model of step "+path+where)
 		}
 		if jury := is.Jury(edited.Verifier); len(jury) > 0 && !slices.Equal(was.Jury(recorded.Verifier), jury) {

@@ -14,7 +14,6 @@ var (
 	goTests     = []string{"**/*_test.go"}
 	rustTests   = []string{"**/tests/**/*.rs", "**/tests.rs", "**/*_{test,tests}.rs"}
 	pythonTests = []string{"**/test_*.py", "**/*_test.py", "**/{test,tests,conftest}.py", "**/{test,tests}/**/*.py"}
-	shellTests  = []string{"**/*{_test,-test,.test}.sh", "**/test_*.sh", "**/*.bats"}
 	nodeTests   = []string{
 		"**/*{.test,.spec,_test,-test}" + nodeExtensions,
 		"**/{test,test-*}" + nodeExtensions,
@@ -24,8 +23,11 @@ var (
 
 const nodeExtensions = ".{js,jsx,cjs,mjs,ts,tsx,cts,mts}"
 
+// ShellTests are doublestar globs for tests that are shell scripts.
+var ShellTests = []string{"**/*{_test,-test,.test}.sh", "**/test_*.sh", "**/*.bats"}
+
 // TestGlobs are doublestar globs for the test files of Go, Rust, Node, Python and the shell.
-var TestGlobs = slices.Concat(goTests, rustTests, nodeTests, pythonTests, shellTests)
+var TestGlobs = slices.Concat(goTests, rustTests, nodeTests, pythonTests, ShellTests)
 
 // maxVisited bounds a search, for a root such as a home folder.
 const maxVisited = 20000

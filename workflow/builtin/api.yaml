@@ -85,9 +85,8 @@ steps:
       command must run them. Where a test finds a fault, fix the code.
     output: integration tests that pass
     protect: [.ralph-flow/artifacts/*/api.md]
+    # `ralphflow verify` repeats a last step's commands in clones, which do not know what changed.
     verify:
-      - |
-        grep -qv '^\.ralph-flow/' "$RALPHFLOW_CHANGED" # the project must change
       - use: test
     check: |
       The new tests go through the real routing, assert the status and the reply
