@@ -93,7 +93,7 @@ func bareSnapshots(b *testing.B, files int) func() time.Duration {
 
 // measure runs attempts, with a bare snapshot before each, and returns both
 // sets of times and the run's peak memory.
-func measure(b *testing.B, files, attempts int) (costs, bare []time.Duration, peakMB float64) {
+func measure(b *testing.B, files, attempts int) (costs, bare []time.Duration, peak memory) {
 	snapshot := bareSnapshots(b, files)
 	model := &instantModel{attempts: attempts + 1}
 	server := httptest.NewServer(model)
@@ -108,29 +108,36 @@ func measure(b *testing.B, files, attempts int) (costs, bare []time.Duration, pe
 		b.Fatal(err)
 	}
 	close(started)
-	peak := watchPeakMemory(cmd.Process.Pid)
+	watched := watchPeakMemory(cmd.Process.Pid)
 	if err := cmd.Wait(); err != nil {
 		b.Fatal(err)
 	}
 	model.mu.Lock()
 	defer model.mu.Unlock()
-	return model.costs, bare, <-peak
+	return model.costs, bare, <-watched
 }
+
+// memory is in MB. Own leaves out the pages of the program's file, which all its processes share.
+type memory struct{ resident, own float64 }
 
 // watchPeakMemory reads the kernel's own high-water mark until the process is
 // gone. The one that wait reports would count this process's memory too.
-func watchPeakMemory(pid int) <-chan float64 {
-	result := make(chan float64, 1)
+func watchPeakMemory(pid int) <-chan memory {
+	result := make(chan memory, 1)
 	go func() {
-		var kilobytes float64
+		var peak memory
 		for ; ; time.Sleep(5 * time.Millisecond) {
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-			_, line, found := bytes.Cut(status, []byte("VmHWM:"))
-			if !found {
-				result <- kilobytes / 1024
+			megabytes := func(field string) (kilobytes float64) {
+				_, line, _ := strings.Cut(string(status), field)
+				_, _ = fmt.Sscan(line, &kilobytes)
+				return kilobytes / 1024
+			}
+			if megabytes("VmHWM:") == 0 {
+				result <- peak
 				return
 			}
-			_, _ = fmt.Sscan(string(line), &kilobytes)
+			peak = memory{megabytes("VmHWM:"), max(peak.own, megabytes("RssAnon:"))}
 		}
 	}()
 	return result
@@ -164,7 +171,7 @@ func BenchmarkAttempt(b *testing.B) {
 	for _, files := range []int{100, 5000} {
 		b.Run(fmt.Sprint(files, "files"), func(b *testing.B) {
 			costs, bare, peak := measure(b, files, 60)
-			report(b, map[string]float64{"attempt-ms": median(costs), "snapshot-ms": median(bare), "x-snapshot": median(costs) / median(bare), "peak-MB": peak})
+			report(b, map[string]float64{"attempt-ms": median(costs), "snapshot-ms": median(bare), "x-snapshot": median(costs) / median(bare), "peak-MB": peak.resident, "own-MB": peak.own})
 		})
 	}
 }
@@ -174,7 +181,7 @@ func BenchmarkLongRun(b *testing.B) {
 	around := func(attempt int) float64 {
 		return median(costs[attempt-9:attempt+10]) / median(bare[attempt-9:attempt+10])
 	}
-	report(b, map[string]float64{"x-snapshot-at-10": around(10), "x-snapshot-at-1000": around(1000), "x-growth": around(1000) / around(10), "peak-MB": peak})
+	report(b, map[string]float64{"x-snapshot-at-10": around(10), "x-snapshot-at-1000": around(1000), "x-growth": around(1000) / around(10), "peak-MB": peak.resident, "own-MB": peak.own})
 }
 
 func BenchmarkStatus(b *testing.B) {
