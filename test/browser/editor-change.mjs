@@ -72,6 +72,7 @@ await browse(
     await button("Remove command 1").click();
     await page.getByLabel("Expected result").selectOption("fail");
     await page.getByLabel("After it passes").check();
+    await settled(); // That edit adds a line, which moves the ones below it.
     await page.locator(".source-lines").getByText("Think first").click({ force: true }); // The text box lies over it.
     await node("plan").and(page.locator('[aria-pressed="true"]')).waitFor();
 
