@@ -20,7 +20,22 @@ func (p *Project) ReadLog(ctx context.Context, run string, follow bool, show fun
 	if follow && p.Follow != nil && p.Mirror(run).Whereabouts.Remote != "" {
 		return p.readFollowing(ctx, run, show)
 	}
-	return p.readLog(ctx, run, func() bool { return follow && (p.Live(run) || p.isWatched(run)) }, show)
+	err := p.readLog(ctx, run, func() bool { return follow && (p.Live(run) || p.isWatched(run)) }, show)
+	if follow && err == nil {
+		p.awaitReport(ctx, run)
+	}
+	return err
+}
+
+// awaitReport outwaits the driver of a run that has stopped, which writes the run's files after its last event.
+func (p *Project) awaitReport(ctx context.Context, run string) {
+	ctx, stop := context.WithTimeout(ctx, time.Minute)
+	defer stop()
+	for ; ctx.Err() == nil && p.Live(run); time.Sleep(20 * time.Millisecond) {
+		if state, err := p.Runs.State(run); err != nil || state.Status == engine.Running {
+			return
+		}
+	}
 }
 
 func (p *Project) readLog(ctx context.Context, run string, goesOn func() bool, show func(engine.Event, engine.State)) error {
