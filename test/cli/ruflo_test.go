@@ -33,7 +33,7 @@ func TestServeRunsAnAdapterAndTheCommandBehindItsTool(t *testing.T) {
 			s.Env = append(s.Env, "RALPHFLOW_SERVE_TOKEN=dummy-token")
 			s.start(flags...)
 			s.Write(".ralph-flow/adapters/mine.js", weatherAdapter)
-			s.Write(".ralph-flow/config.yaml", patientAdapter+`tool_commands:
+			s.replace(".ralph-flow/config.yaml", patientAdapter+`tool_commands:
   weather: echo "[$(cat), \"$OPENAI_API_KEY$RALPHFLOW_SERVE_TOKEN\"]"`)
 			s.expect("reloaded")
 

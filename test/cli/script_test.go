@@ -157,8 +157,16 @@ func runRecovery(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(ts.Exec("sh", "-c", command))
 }
 
-// field is "field PATH=VALUE...", of the newest run's `status --json`.
+// field is "field [-soon] PATH=VALUE...", of the newest run's `status --json`.
 func field(ts *testscript.TestScript, _ bool, args []string) {
+	if args[0] == "-soon" {
+		eventually(ts, "waiting for "+strings.Join(args[1:], " "), func() bool { return compareStatus(ts, args[1:]) == nil })
+	} else {
+		ts.Check(compareStatus(ts, args))
+	}
+}
+
+func compareStatus(ts *testscript.TestScript, args []string) error {
 	run(ts, false, []string{"status", "--json"})
 	var status any
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &status))
@@ -170,13 +178,14 @@ func field(ts *testscript.TestScript, _ bool, args []string) {
 			if list, ok := value.([]any); ok {
 				value = list[number(ts, key)]
 			} else if value, found = value.(map[string]any)[key]; !found {
-				ts.Fatalf("status has no %s", path)
+				return fmt.Errorf("status has no %s", path)
 			}
 		}
 		if got := fmt.Sprint(value); got != want {
-			ts.Fatalf("%s is %q, want %q", path, got, want)
+			return fmt.Errorf("%s is %q, want %q", path, got, want)
 		}
 	}
+	return nil
 }
 
 // asked is "asked WHO COUNT", or "[!] asked WHO N PATTERN..." of the Nth request.

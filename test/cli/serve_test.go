@@ -4,6 +4,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -103,6 +104,27 @@ func (s *served) fastLeadsTo(to string) {
 	}
 }
 
+// replace saves by renaming. Write leaves a file empty for a moment, which a server may take for a configuration.
+func (s *served) replace(path, content string) {
+	s.Helper()
+	s.Write(path+".tmp", content)
+	s.Run("mv", path+".tmp", path)
+}
+
+// overwrite saves in place with one write, whose blank lines cover the old text.
+func (s *served) overwrite(path, content string) {
+	s.Helper()
+	file, err := os.OpenFile(filepath.Join(s.Dir, path), os.O_RDWR, 0)
+	if err != nil {
+		s.Fatal(err)
+	}
+	old, readErr := io.ReadAll(file)
+	_, err = file.WriteAt([]byte(content+strings.Repeat("\n", len(old))), 0)
+	if err = errors.Join(readErr, err, file.Close()); err != nil {
+		s.Fatal(err)
+	}
+}
+
 // stop checks that a signal ends the server cleanly.
 func (s *served) stop() {
 	s.Helper()
@@ -180,24 +202,23 @@ func TestServeFollowsItsConfigAndKeepsTheLastGoodOne(t *testing.T) {
 	s.start()
 	s.fastLeadsTo("fast")
 
-	s.Write(file, "model_map: {fast: openai/made-later}")
+	s.replace(file, "model_map: {fast: openai/made-later}")
 	s.expect("reloaded")
 	s.fastLeadsTo("made-later")
 
-	s.Write("saved.tmp", "model_map: {fast: openai/renamed}")
-	s.Run("mv", "saved.tmp", file)
+	s.replace(file, "model_map: {fast: openai/renamed}")
 	s.expect("reloaded")
 	s.fastLeadsTo("renamed")
 
-	s.Write(file, "model_map: {fast: openai/bad}\nrulez: []")
+	s.overwrite(file, "model_map: {fast: openai/bad}\nrulez: []")
 	s.expect(`kept the last good.*config.yaml:2:1: unknown key`)
 	s.fastLeadsTo("renamed")
 
-	s.Write(file, "model_map: {fast: openai/bad}\nrules: [{min_tokens: 1, model: deepseek/no-key}]")
+	s.overwrite(file, "model_map: {fast: openai/bad}\nrules: [{min_tokens: 1, model: deepseek/no-key}]")
 	s.expect(`kept the last good.*deepseek/no-key cannot be used`)
 	s.fastLeadsTo("renamed")
 
-	s.Write(file, "model_map: {fast: openai/mended}")
+	s.overwrite(file, "model_map: {fast: openai/mended}")
 	s.expect("reloaded")
 	s.fastLeadsTo("mended")
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // programs are all that a test finds on its PATH, where this machine has them.
-const programs = "awk bash bwrap cat chmod cmp cp cut diff dirname env false find git go gofmt grep head kill ln ls make mkdir mv " +
+const programs = "awk bash bwrap cat chmod cmp cp cut date diff dirname env false find git go gofmt grep head kill ln ls make mkdir mv " +
 	"node npm ps rm sed seq sh sleep sort tail tar tee test touch tr true uname wc xargs"
 
 var (
@@ -77,6 +77,8 @@ func Env(home, url string) []string {
 		"OPENAI_BASE_URL=" + url, "OPENAI_API_KEY=dummy-key-for-tests", "RALPHFLOW_MODEL=worker", "RALPHFLOW_SANDBOX=off",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
+		// From 2.47 on, git's maintenance outlives the commit that starts it, and writes in .git while a test removes that.
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false",
 		"GOCACHE=" + goCache, "GOFLAGS=-buildvcs=false", "GOPROXY=off", "GOTOOLCHAIN=local", "GORACE=atexit_sleep_ms=0",
 		"npm_config_offline=true", "npm_config_update_notifier=false",
 	}
