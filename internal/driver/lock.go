@@ -49,6 +49,12 @@ var ErrTreeBusy = errors.New("two runs at once would overwrite each other's edit
 // claimTree makes this process the only one that works on the project's files.
 func (p *Project) claimTree(ctx context.Context, run string) (*flock.Flock, error) {
 	lock, err := acquire(ctx, p.repo.TreeLock())
+	// A run is seen to have stopped before its driver has ended its servers and written its report.
+	patient, stop := context.WithTimeout(ctx, time.Minute)
+	defer stop()
+	for errors.Is(err, errLocked) && patient.Err() == nil && p.holderHasStopped() {
+		lock, err = acquire(ctx, p.repo.TreeLock())
+	}
 	if errors.Is(err, errLocked) {
 		holder, _ := os.ReadFile(p.repo.TreeLock())
 		return nil, fmt.Errorf("run %s is already working in this folder, and %w.\n"+
@@ -58,6 +64,12 @@ func (p *Project) claimTree(ctx context.Context, run string) (*flock.Flock, erro
 	}
 	_ = os.WriteFile(p.repo.TreeLock(), []byte(run), 0o600) // Only for that message.
 	return lock, nil
+}
+
+func (p *Project) holderHasStopped() bool {
+	holder, _ := os.ReadFile(p.repo.TreeLock())
+	state, err := p.Runs.State(string(holder))
+	return err == nil && state.Status != engine.Running
 }
 
 // heartbeat leaves the time on the run's lock, so that after a crash its own
