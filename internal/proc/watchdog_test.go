@@ -153,12 +153,16 @@ func startWatchdog(t testing.TB, hold ...*os.File) *Watchdog {
 	return w
 }
 
+// awaitReading writes more than a pipe holds, so the watchdog has come up by the time that it returns.
+func awaitReading(w *Watchdog) {
+	_, err := w.pipe.WriteString(strings.Repeat(" ", 2*pipeCapacity))
+	check(err)
+}
+
 func TestWatchdogOutlastsScopesAndPoliteSignals(t *testing.T) {
 	w := startWatchdog(t)
 	pid := w.process.Process.Pid
-	// More than a pipe holds, so it has come up by the time that this returns.
-	_, err := w.pipe.WriteString(strings.Repeat(" ", 2*pipeCapacity))
-	check(err)
+	awaitReading(w)
 	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		check(syscall.Kill(pid, sig))
 	}
@@ -175,7 +179,9 @@ func TestWatchdogOutlastsScopesAndPoliteSignals(t *testing.T) {
 func TestWatchdogInheritsOnlyOuterMarkers(t *testing.T) {
 	t.Setenv("SOME_KEY", "secret")
 	t.Setenv(markerPrefix+"OUTER", "1")
-	pid := startWatchdog(t).process.Process.Pid
+	w := startWatchdog(t)
+	awaitReading(w)
+	pid := w.process.Process.Pid
 	if key, outer := hasEnv(pid, "SOME_KEY=secret"), hasEnv(pid, markerPrefix+"OUTER=1"); key || !outer {
 		t.Errorf("has the key: %t, has the marker: %t", key, outer)
 	}

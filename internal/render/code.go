@@ -15,11 +15,10 @@ import (
 	"github.com/ralphflow/ralphflow/internal/clip"
 )
 
-const (
-	maxLineBytes = 2000
-	// colouringTime bounds one answer's. What is left then is plain.
-	colouringTime = 500 * time.Millisecond
-)
+const maxLineBytes = 2000
+
+// colouringTime bounds one answer's. What is left then is plain. Tests raise it.
+var colouringTime = 500 * time.Millisecond
 
 // Span is a class, which is empty for plain text, and the text.
 type Span [2]string

@@ -8,7 +8,13 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 )
+
+func TestMain(m *testing.M) {
+	colouringTime = time.Hour // A busy machine would leave code plain.
+	m.Run()
+}
 
 func TestMarkdownKeepsMarkupAsText(t *testing.T) {
 	for source, want := range map[string]string{

@@ -14,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/ralphflow/ralphflow/test/internal/drivers"
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
 
@@ -39,7 +40,7 @@ func newProject(t *testing.T, workflow, script string) project {
 	p.Run("git", "init", "-q")
 	p.Write(".ralph-flow/workflows/flow.yaml", workflow)
 	t.Cleanup(func() {
-		_ = p.Command("ralphflow", "cancel").Run() // Most runs have ended.
+		drivers.Stop(p.Project)
 		for _, problem := range model.Problems() {
 			t.Error(problem)
 		}

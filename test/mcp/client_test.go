@@ -16,6 +16,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ralphflow/ralphflow/artifacts"
+	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/test/internal/drivers"
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
 
@@ -36,18 +38,8 @@ func project(t *testing.T, steps, script string) (*rig.Project, *rig.Model) {
 	p := rig.NewProject(t, server.URL)
 	p.Write("w.yaml", steps)
 	p.Run("git", "init", "-q")
-	t.Cleanup(func() { stopRuns(p) })
+	t.Cleanup(func() { drivers.Stop(p) })
 	return p, model
-}
-
-// stopRuns leaves no process to write in the folder while it is being removed.
-func stopRuns(p *rig.Project) {
-	_ = p.Command("ralphflow", "cancel").Run()
-	signatures, _ := filepath.Glob(filepath.Join(p.Dir, ".git/ralphflow/runs/*/driver.json"))
-	for _, path := range signatures {
-		pid := driverOf(p, filepath.Base(filepath.Dir(path)))
-		eventually(p, func() bool { return !rig.Alive(pid) })
-	}
 }
 
 func eventually(t testing.TB, holds func() bool) {
@@ -57,14 +49,6 @@ func eventually(t testing.TB, holds func() bool) {
 			t.Fatal("it never happened")
 		}
 	}
-}
-
-func driverOf(p *rig.Project, run string) int {
-	var driver struct{ PID int }
-	if err := json.Unmarshal([]byte(read(p, ".git/ralphflow/runs/"+run+"/driver.json")), &driver); err != nil {
-		p.Fatal(err)
-	}
-	return driver.PID
 }
 
 func read(p *rig.Project, path string) string {
@@ -134,9 +118,23 @@ func (c *client) fails(tool string, arguments any, wants ...string) result {
 	return r
 }
 
+// stopped goes on waiting where one call has waited as long as it may.
 func (c *client) stopped(wants ...string) result {
 	c.t.Helper()
-	return c.ok("status", args{"until_stopped": true}, wants...)
+	const longestWait = 50 * time.Second
+	for deadline := time.Now().Add(5 * longestWait); ; {
+		asked := time.Now()
+		if r := c.ok("status", args{"until_stopped": true}); r.Status.Status != engine.Running || time.Since(asked) < longestWait || asked.After(deadline) {
+			contains(c.t, r.text, wants...)
+			return r
+		}
+	}
+}
+
+// awaitHeld returns once the step held has announced its command, which is the last that its driver does unasked.
+func (c *client) awaitHeld() {
+	c.t.Helper()
+	eventually(c.t, func() bool { return strings.HasPrefix(c.ok("status", nil).Activity, "$ until test -e go") })
 }
 
 func asJSON(value any) string {

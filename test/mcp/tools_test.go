@@ -85,6 +85,7 @@ func TestStatusWaitsForAChangeOrItsTimeAndHoldsUpNoOtherCall(t *testing.T) {
 	p, _ := project(t, "steps: ["+held+", {id: again, run: 'sleep 0.2; echo x >> n; false', max_fail_count: 200}]", "")
 	c := connect(p)
 	c.ok("start", args{"workflow": "w.yaml"})
+	c.awaitHeld()
 	equal(t, c.ok("status", args{"wait_seconds": 1, "until_stopped": true}).Step, "held")
 
 	impatient, stop := context.WithTimeout(t.Context(), 50*time.Millisecond)
@@ -166,8 +167,7 @@ func TestStatusShowsWhatARunningRunIsDoing(t *testing.T) {
 	equal(t, line(), "")
 	c := connect(p)
 	run := c.ok("start", args{"workflow": "w.yaml"}).Run
-	eventually(t, func() bool { return strings.Contains(p.Run("ralphflow", "logs", "--json"), "step_start") })
-	c.ok("steer", args{"note": "This returns once the driver is idle."})
+	c.awaitHeld()
 	opened, err := driver.Open(t.Context(), p.Dir, p.Env)
 	if err != nil {
 		t.Fatal(err)

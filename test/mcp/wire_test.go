@@ -3,13 +3,17 @@
 package mcp
 
 import (
+	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
@@ -19,17 +23,31 @@ const handshake = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"prot
 `
 
 // exchange sends input and closes it. It returns each answer's id and error code, or "ok".
-func exchange(p *rig.Project, input string) map[string]int {
+// The server has only so long to answer after that, so the input stays open until the slow ids have their answers.
+func exchange(p *rig.Project, input string, slow ...string) map[string]int {
 	p.Helper()
 	cmd := p.Command("ralphflow", "mcp")
 	var complaints strings.Builder
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaints
-	out, err := cmd.Output()
-	if err != nil || complaints.Len() > 0 {
-		p.Fatal(err, complaints.String())
+	rest, end := io.Pipe()
+	defer end.Close()
+	defer time.AfterFunc(2*time.Minute, func() { _ = end.Close() }).Stop()
+	cmd.Stdin, cmd.Stderr = io.MultiReader(strings.NewReader(input), rest), &complaints
+	out, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		p.Fatal(err)
 	}
 	answers := map[string]int{}
-	for line := range strings.Lines(string(out)) {
+	for lines := bufio.NewReader(out); ; {
+		if len(slow) == 0 {
+			_ = end.Close()
+		}
+		line, _ := lines.ReadString('\n')
+		if line == "" {
+			break
+		}
 		var answer struct {
 			JSONRPC string
 			ID      json.RawMessage
@@ -38,11 +56,15 @@ func exchange(p *rig.Project, input string) map[string]int {
 		if err := json.Unmarshal([]byte(line), &answer); err != nil || answer.JSONRPC != "2.0" {
 			p.Fatalf("not protocol: %q", line)
 		}
+		slow = slices.DeleteFunc(slow, func(id string) bool { return id == string(answer.ID) })
 		if answer.Error == nil {
 			answers[string(answer.ID)+" ok"]++
 		} else {
 			answers[fmt.Sprint(string(answer.ID), " ", answer.Error.Code)]++
 		}
+	}
+	if err := errors.Join(end.Close(), cmd.Wait()); err != nil || complaints.Len() > 0 {
+		p.Fatal(err, complaints.String())
 	}
 	return answers
 }
@@ -69,7 +91,7 @@ func TestBadMessagesAreAnsweredAndTheSessionGoesOn(t *testing.T) {
 		ping(5, 10<<20), ping(6, 10<<20+1),
 		`{"method":"ping","params":{"id":99,"x":"` + strings.Repeat("x", 11<<20) + `"},"jsonrpc":"2.0","id":7}`,
 		`{"jsonrpc":"2.0","id":8,"method":"tools/call","params":{"name":"ralphflow_list"}}`,
-	}, "\r\n"))
+	}, "\r\n"), "5")
 	equal(t, fmt.Sprint(got), "map[0 ok:1 2 -32600:1 3 -32601:1 4 -32602:1 5 ok:1 6 -32600:1 7 -32600:1 8 ok:1 null -32600:2 null -32700:4]")
 }
 
