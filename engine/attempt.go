@@ -70,6 +70,9 @@ func (s *State) startWork() {
 
 func (s *State) done(e Event) {
 	s.Tree, s.Attempt.Summary = cmp.Or(e.Tree, s.Tree), e.Summary
+	if e.Changes != nil && e.Changes.OnlyNotes && s.Steps[s.Attempt.Step].Tree == s.Attempt.From {
+		s.updateStep(func(step *StepState) { step.Tree = s.Tree }) // A stall goes on.
+	}
 	s.Notes = slices.Clone(s.Notes)
 	for i, note := range s.Notes {
 		s.Notes[i].Heard = note.Heard || note.Seq <= e.Heard

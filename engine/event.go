@@ -182,6 +182,8 @@ type Changes struct {
 	Files []FileChange `json:"files"`
 	// More is the number of files left off a long list.
 	More int `json:"more,omitempty"`
+	// OnlyNotes says that nothing changed but the notes for the next round, which is no progress.
+	OnlyNotes bool `json:"only_notes,omitempty"`
 }
 
 // FileChange is a Path, and in Status git's letter for what happened to it: A, M, D or T.

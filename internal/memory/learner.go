@@ -146,7 +146,7 @@ func (t *thread) did(summary string, files []string) {
 }
 
 func changedFiles(e engine.Event) (files []string) {
-	if e.Changes != nil {
+	if e.Changes != nil && !e.Changes.OnlyNotes {
 		for _, change := range e.Changes.Files {
 			files = append(files, change.Path)
 		}

@@ -109,6 +109,12 @@ func (j *job) deliverables() string { return artifacts.DeliverablesDir(j.state.S
 
 func (j *job) isDeliverable(file string) bool { return strings.HasPrefix(file, j.deliverables()+"/") }
 
+// isNotes reports whether a file is where one round leaves word for the next, and not what the step is to produce.
+func (j *job) isNotes(file string) bool {
+	const notes = "notes.md"
+	return file == j.deliverables()+"/"+notes && !strings.Contains(j.Step.Output, notes)
+}
+
 func (j *job) inProject(path string) string { return filepath.Join(j.Repo.Root, path) }
 
 func (j *job) workDir() string { return j.inProject(j.Step.Dir) }
@@ -130,7 +136,7 @@ func (j *job) listChanges(ctx context.Context, from, to string) (*engine.Changes
 		return nil, err
 	}
 	listed := diff.Changes[:min(len(diff.Changes), mostListed)]
-	changes := &engine.Changes{More: len(diff.Changes) - len(listed)}
+	changes := &engine.Changes{More: len(diff.Changes) - len(listed), OnlyNotes: len(listed) == 1 && j.isNotes(listed[0].Path)}
 	for _, change := range listed {
 		changes.Files = append(changes.Files, engine.FileChange{Status: change.Status, Path: change.Path})
 	}
