@@ -33,6 +33,10 @@ func (p *Project) Verify(ctx context.Context, state engine.State) (proof Proof, 
 		return proof, fmt.Errorf("run %s is %s, so no tree has passed. See where it is: ralphflow status %[1]s", state.Start.Run, state.Status)
 	}
 	proof.Unverified = unverifiedEnd(state)
+	merged, err := p.mergedBranches(state.Start.Run)
+	if err != nil {
+		return proof, err
+	}
 	setup, err := p.Setup()
 	if err != nil {
 		return proof, err
@@ -55,7 +59,7 @@ func (p *Project) Verify(ctx context.Context, state engine.State) (proof Proof, 
 			Repo: p.repo, Checkpoints: store, Home: dir, Scratch: dir, Env: secrets.safeEnv, Watchdog: watchdog,
 			Redact: secrets.redact, Activity: func(agent.Activity) {},
 		}
-		for _, thread := range lastChecks(state) {
+		for _, thread := range merged.lastChecks(state) {
 			base := thread.Attempt.Base
 			if thread.Tree = state.Tree; !p.repo.Has(ctx, base) {
 				base = state.Tree
@@ -82,23 +86,56 @@ func unverifiedEnd(state engine.State) (step string) {
 	return step
 }
 
-// lastChecks returns the state at each attempt whose commands a completed run's pass rests
-// on. Of a for_each, that is the last item, or every item if its commands ask which it is.
-func lastChecks(state engine.State) (all []engine.State) {
+// mergedBranches has how each branch of a parallel step last ended. A state keeps only the one that was merged last.
+type mergedBranches map[branchPlace]engine.Thread
+
+// branchPlace is a branch's step, and the id of the branch that its parallel step ran in.
+type branchPlace struct{ within, step string }
+
+func (p *Project) mergedBranches(run string) (mergedBranches, error) {
+	merged, reader := mergedBranches{}, p.Runs.Reader(run)
+	for event, err := range reader.Events() {
+		if err != nil {
+			return nil, err
+		}
+		if event.Type != engine.MergeResult && event.Type != engine.BranchEnd {
+			continue
+		}
+		for above := range reader.State().Threads() {
+			if fan := above.Attempt.Fan; fan != nil && fan.Last != nil && !fan.Last.Branch.Body {
+				merged[branchPlace{above.Branch.ID, fan.Last.Branch.Step}] = *fan.Last
+			}
+		}
+	}
+	return merged, nil
+}
+
+// lastChecks returns the state at each attempt whose commands a completed run's pass rests on. Of a parallel
+// step, that is every branch. Of a for_each, it is the last item, or every item if its commands ask which it is.
+func (m mergedBranches) lastChecks(state engine.State) (all []engine.State) {
 	a := state.Attempt
 	if a.Fan == nil || len(state.Step().Parallel) > 0 {
 		all = append(all, state)
 	}
 	if a.Child != nil {
 		state.Attempt = *a.Child
-		return append(all, lastChecks(state)...)
+		return append(all, m.lastChecks(state)...)
 	}
 	if a.Fan == nil || a.Fan.Last == nil {
 		return all
 	}
+	if branches := state.Step().Parallel; len(branches) > 0 {
+		for _, branch := range branches {
+			inner, ended := state, false
+			if inner.Thread, ended = m[branchPlace{state.Branch.ID, a.Step + "/" + branch.ID}]; ended {
+				all = append(all, m.lastChecks(inner)...)
+			}
+		}
+		return all
+	}
 	isForEach := state.Step().ForEach != nil
 	state.Thread = *a.Fan.Last
-	for _, last := range lastChecks(state) {
+	for _, last := range m.lastChecks(state) {
 		namesItem := func(c workflow.Command) bool {
 			return strings.Contains(c.Run+state.Settings.Commands[c.Use], "RALPHFLOW_ITEM")
 		}
