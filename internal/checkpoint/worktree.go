@@ -25,7 +25,7 @@ var registry sync.Mutex
 // dir. The folder's name must be unique in the repository.
 func (s *Store) Worktree(folder, dir string) *Worktree {
 	repo := *s.repo
-	repo.workTree, repo.Root = folder, filepath.Join(folder, repo.prefix)
+	repo.workTree, repo.Root = folder, repo.RootIn(folder)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return &Worktree{
@@ -33,6 +33,9 @@ func (s *Store) Worktree(folder, dir string) *Worktree {
 		admin: filepath.Join(s.repo.commonDir(), "worktrees", filepath.Base(folder)),
 	}
 }
+
+// RootIn returns where the project is in a worktree of its repository.
+func (r *Repo) RootIn(folder string) string { return filepath.Join(folder, r.prefix) }
 
 // Repo returns the project as it is in the worktree.
 func (w *Worktree) Repo() *Repo { return w.repo }

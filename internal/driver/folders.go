@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
@@ -32,6 +33,18 @@ type folder struct {
 // the project, whose tools would otherwise find it.
 func (p *Project) BranchFolder(run, name string) string {
 	return filepath.Join(branchesDir(p.env), run+"-"+name)
+}
+
+// ThreadAt returns the state as seen by the thread that works in dir, and the root of that thread's copy of the project.
+func (p *Project) ThreadAt(state engine.State, dir string) (found engine.State, root string) {
+	found, root = state, p.Root
+	for thread := range state.Threads() {
+		folder, err := filepath.EvalSymlinks(p.BranchFolder(state.Start.Run, thread.Branch.Folder))
+		if err == nil && thread.Branch.Apart && strings.HasPrefix(dir+string(filepath.Separator), folder+string(filepath.Separator)) {
+			found, root = thread, p.repo.RootIn(folder)
+		}
+	}
+	return found, root
 }
 
 func branchesDir(env Env) string { return filepath.Join(config.StateDir(env.Get), "branches") }

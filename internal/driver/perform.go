@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
@@ -28,7 +29,8 @@ func (r *Run) work(client llm.Client, state engine.State, task engine.Task) func
 func (r *Run) performer(client llm.Client, f *folder) *phase.Performer {
 	return &phase.Performer{
 		Repo: f.repo, Checkpoints: f.checkpoints, Home: r.project.home(r.id), Scratch: f.scratch, Client: client, Branch: r.project.branch(),
-		Env: r.secrets.safeEnv, Watchdog: r.watchdog, Sandbox: r.sandbox(f.repo), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
+		Env:      append(slices.Clip(r.secrets.safeEnv), "RALPHFLOW_PROJECT="+r.project.Root),
+		Watchdog: r.watchdog, Sandbox: r.sandbox(f.repo), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
 		Recall: r.recall, Record: r.recordProgress, Activity: r.activity, Current: r.state, RunnerNamed: r.runnerNamed, Deny: policy.New(r.setup.Policy.DenyCommands),
 	}
 }

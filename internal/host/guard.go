@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -76,13 +77,14 @@ func (f firing) asRunner(ctx context.Context, run string) (Answer, error) {
 	if f.Name != "PreToolUse" || !call.changesThings() {
 		return Answer{}, nil
 	}
-	project, err := f.project(ctx)
+	// A branch's folder has neither the run nor, it may be, the config.
+	project, err := driver.Open(ctx, cmp.Or(f.Env.Get("RALPHFLOW_PROJECT"), f.projectDir()), f.Env)
 	if err != nil {
 		return Answer{}, err
 	}
 	state, err := project.Inspect(run)
 	if err != nil {
-		return Answer{}, nil //nolint:nilerr // The run is another project's.
+		return f.guard(project, state, toolCall{command: call.command}), nil //nolint:nilerr // The run's log is on a cluster.
 	}
 	return f.guard(project, state, call), nil
 }
@@ -101,10 +103,11 @@ func (f firing) guard(project *driver.Project, state engine.State, call toolCall
 	}
 	for _, file := range call.files {
 		path := within(call.dir, file)
+		thread, root := project.ThreadAt(state, followLinks(f.projectDir()))
 		for _, meant := range []string{followLinks(path), filepath.Join(followLinks(filepath.Dir(path)), filepath.Base(path))} {
-			if name, err := filepath.Rel(project.Root, meant); err == nil && filepath.IsLocal(name) && phase.Protects(state, filepath.ToSlash(name)) {
+			if name, err := filepath.Rel(root, meant); err == nil && filepath.IsLocal(name) && phase.Protects(thread, filepath.ToSlash(name)) {
 				return f.deny("Nothing was changed: step %s may not change %s. Finish the step without that; "+
-					"if it cannot be done without it, say that you are blocked.", state.Attempt.Step, name)
+					"if it cannot be done without it, say that you are blocked.", thread.Focus().Attempt.Step, name)
 			}
 		}
 	}

@@ -187,5 +187,7 @@ func (f firing) deny(format string, args ...any) Answer {
 
 // project is the one that the host's MCP server finds too.
 func (f firing) project(ctx context.Context) (*driver.Project, error) {
-	return driver.Open(ctx, cmp.Or(f.Env.Get("CLAUDE_PROJECT_DIR"), f.Dir, "."), f.Env)
+	return driver.Open(ctx, f.projectDir(), f.Env)
 }
+
+func (f firing) projectDir() string { return cmp.Or(f.Env.Get("CLAUDE_PROJECT_DIR"), f.Dir, ".") }
