@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -165,10 +166,25 @@ func writeFile(path string, data []byte) error {
 	return maybe.WriteFile(path, data, 0o666)
 }
 
+// copyFile replaces to in one step, and never holds a long log in memory.
 func copyFile(from, to string) error {
-	data, err := os.ReadFile(from)
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	return writeFile(to, data)
+	defer source.Close()
+	draft := to + ".new"
+	if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.RemoveAll(draft)); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	_, err = io.Copy(file, source)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft, to)
 }
