@@ -29,7 +29,8 @@ func randomWorkflow(r *rand.Rand, child string) *workflow.Workflow {
 		commands := []workflow.Command{{Run: "x"}}
 		w.Steps = append(w.Steps, workflow.Step{
 			ID: id, Do: "x", Check: pick(r, "", "x"), Require: pick(r, nil, nil, commands), Verify: pick(r, nil, commands),
-			OnPass: workflow.Routes{{To: pick(r, workflow.Done, pick(r, ids...), pick(r, ids...))}}, OnFail: workflow.Routes{{To: pick(r, ids...)}},
+			OnPass: randomRoutes(r, ids, pick(r, workflow.Done, pick(r, ids...), pick(r, ids...))), OnFail: randomRoutes(r, ids, pick(r, ids...)),
+			Outputs:      workflow.Outputs{"files": {Type: "list"}},
 			MaxFailCount: 1 + r.IntN(3), Reset: r.IntN(2) == 0,
 			Workflow: pick(r, "", "", child), Voters: pick(r, nil, nil, make([]workflow.Voter, 3)),
 		})
@@ -38,6 +39,15 @@ func randomWorkflow(r *rand.Rand, child string) *workflow.Workflow {
 		w.ManualStep = append(w.ManualStep, pick(r, nil, nil, []string{id})...)
 	}
 	return w
+}
+
+// randomRoutes may have a condition that cannot be evaluated: a list can be empty, and a step may not have run.
+func randomRoutes(r *rand.Rand, ids []string, otherwise string) workflow.Routes {
+	if r.IntN(4) > 0 {
+		return workflow.Routes{{To: otherwise}}
+	}
+	when := pick(r, "fail_count > 1", "len(steps.a.files) > 1", `steps.a.files[0] == "x"`)
+	return workflow.Routes{{When: when, To: pick(r, ids...)}, {To: otherwise}}
 }
 
 func fanOut(r *rand.Rand, step *workflow.Step, child string, mayNest bool) {
@@ -116,6 +126,9 @@ func randomEvent(r *rand.Rand, s engine.State) engine.Event {
 		engine.Do: pick(r, engine.DoneDetected, engine.DoneDetected, engine.DoStopped),
 	}[task.ID.Kind])
 	e.Outcome, e.Tree, e.Items = outcome, tree, []engine.Item{{Name: "1"}, {Name: "2"}, {Name: "2"}}[:r.IntN(4)]
+	if task.ID.Kind == engine.Do {
+		e.Outputs, e.Changes = workflow.Values{"files": []any{"x", "y"}[:r.IntN(3)]}, &engine.Changes{OnlyNotes: r.IntN(4) == 0}
+	}
 	branch, _ := s.In(task.ID.Branch)
 	if task.ID.Kind == engine.Checkout {
 		e.Onto = pick(r, "", branch.Branch.Newer)
@@ -211,6 +224,9 @@ func TestNoSequenceOfEventsStrandsARunOrFakesAPass(t *testing.T) {
 				s = next
 				checkInvariants(t, s)
 				seen[string(s.Status)], seen[string(s.Hold.Reason)] = true, true
+				if strings.Contains(s.Hold.Detail, "cannot tell where to go") {
+					seen["a route that fails"] = true
+				}
 				if ok && e.Branch != "" {
 					seen[string(e.Type)], seen[string(e.Outcome)] = true, true
 				}
@@ -219,7 +235,7 @@ func TestNoSequenceOfEventsStrandsARunOrFakesAPass(t *testing.T) {
 	}
 	for _, want := range []string{
 		"completed", "cancelled", "interrupted", "gate", "max_failures", "stalled", "blocked", "budget", "provider_error", "check_error",
-		"merged", "rebased", "conflicted", "branch_end", "branch_paused", "subworkflow_end", "items_listed",
+		"merged", "rebased", "conflicted", "branch_end", "branch_paused", "subworkflow_end", "items_listed", "a route that fails",
 	} {
 		if !seen[want] {
 			t.Errorf("no seed reached %s", want)
