@@ -41,13 +41,11 @@ func (e MissingCommandError) Error() string {
 }
 
 // ErrNoModel is the error for a run that needs a model where none is configured.
-var ErrNoModel = errors.New(`no model is configured. Any one of these is enough:
+var ErrNoModel = errors.New(`no model is configured; "ralphflow demo" needs none. Any one of these is enough:
   install claude, codex or opencode and log in   to work on that subscription
   export DEEPSEEK_API_KEY=…   or OPENAI_, ANTHROPIC_, DASHSCOPE_, MOONSHOT_, ZAI_, MINIMAX_, OPENROUTER_ or GEMINI_API_KEY
-  --model local/REPO_OR_GGUF   to run a model on this machine with llama.cpp, and no account
-  export RALPHFLOW_MODEL=ollama/MODEL   for a model that Ollama serves on this machine
-  export OPENAI_BASE_URL=URL RALPHFLOW_MODEL=NAME   for any Chat Completions server
-Or watch a run that needs no model: ralphflow demo`)
+  --model local/REPO_OR_GGUF or --model ollama/MODEL   to run one on this machine, by llama.cpp or Ollama
+  export OPENAI_BASE_URL=URL RALPHFLOW_MODEL=NAME   for any Chat Completions server`)
 
 // Settings returns what a new run of a workflow would be frozen with, and
 // every problem that would stop it from starting.
