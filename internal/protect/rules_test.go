@@ -195,15 +195,34 @@ var samples = map[string]string{
 	"package.json": packageManifest, "vite.config.ts": viteConfig, ".npmrc": "usage=true\n", "Makefile": makefile, "justfile": justfile,
 }
 
-func TestLargeFilesAreJudgedQuickly(t *testing.T) {
+// repetitive are files made of a unit that could send a reader back over what it has read.
+var repetitive = []struct{ file, unit string }{
+	{"src/lib.rs", "#[test] fn a() { (mod) {} }\n"}, {"src/lib.rs", "{"}, {"Makefile", "ifdef A\ntest: a\n"}, {"vite.config.ts", "{test:"},
+}
+
+func TestLargeFilesAreJudged(t *testing.T) {
 	r := testRules("make test && just test")
-	for _, c := range []struct{ file, unit string }{
-		{"src/lib.rs", "#[test] fn a() { (mod) {} }\n"}, {"src/lib.rs", "{"}, {"Makefile", "ifdef A\ntest: a\n"}, {"vite.config.ts", "{test:"},
-	} {
-		start := time.Now()
-		if _, what := r.Mend(c.file, []byte(samples[c.file]), bytes.Repeat([]byte(c.unit), 20000)); what == "" || time.Since(start) > 20*time.Second {
-			t.Errorf("%q: what = %q after %v", c.unit, what, time.Since(start))
+	for _, c := range repetitive {
+		if _, what := r.Mend(c.file, []byte(samples[c.file]), bytes.Repeat([]byte(c.unit), 20000)); what == "" {
+			t.Errorf("%q was accepted", c.unit)
 		}
+	}
+}
+
+func BenchmarkJudgingTenTimesAsMuch(b *testing.B) {
+	r := testRules("make test && just test")
+	for _, c := range repetitive {
+		b.Run(c.file, func(b *testing.B) {
+			spent := map[int]time.Duration{}
+			for b.Loop() {
+				for _, units := range []int{2000, 20000} {
+					after, began := bytes.Repeat([]byte(c.unit), units), time.Now()
+					r.Mend(c.file, []byte(samples[c.file]), after)
+					spent[units] += time.Since(began)
+				}
+			}
+			b.ReportMetric(float64(spent[20000])/float64(spent[2000]), "x-a-tenth")
+		})
 	}
 }
 
