@@ -1,12 +1,15 @@
 package driver
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"gopkg.in/yaml.v3"
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/outcomes"
@@ -66,8 +69,8 @@ func (p *Project) Suggest(ctx context.Context, prompt string) routing.Suggestion
 	sources, _ := p.Library().List()
 	descriptions := map[string]string{}
 	for _, source := range sources {
-		if definition, err := p.Library().Load(source); err == nil {
-			descriptions[source.Name] = definition.Description
+		if description, err := p.descriptionOf(source); err == nil {
+			descriptions[source.Name] = description
 		}
 	}
 	suggestion := router.Suggest(ctx, prompt, descriptions)
@@ -75,6 +78,22 @@ func (p *Project) Suggest(ctx context.Context, prompt string) routing.Suggestion
 		suggestion.Agent = nil
 	}
 	return suggestion
+}
+
+// descriptionOf reads only the first paragraph of a built-in: it has no mistakes, and a person's prompt is waiting.
+func (p *Project) descriptionOf(source workflow.Source) (string, error) {
+	if source.Builtin {
+		var head struct{ Description string }
+		text, err := source.Read()
+		text, _, _ = bytes.Cut(text, []byte("\n\n"))
+		err = errors.Join(err, yaml.Unmarshal(text, &head))
+		return head.Description, err
+	}
+	definition, err := p.Library().Load(source)
+	if err != nil {
+		return "", err
+	}
+	return definition.Description, nil
 }
 
 // chooseAgents puts a name in place of each `agent: auto`, in a copy of the definition.

@@ -21,3 +21,17 @@ func TestASuggestionComesFromSoundFilesOnly(t *testing.T) {
 		t.Errorf("with a broken agent: got %q", s)
 	}
 }
+
+func TestEachBuiltInIsDescribedInItsFirstParagraph(t *testing.T) {
+	p := &Project{origin: t.TempDir()}
+	sources, _ := p.Library().List()
+	for _, source := range sources {
+		definition, err := p.Library().Load(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := p.descriptionOf(source); got == "" || got != definition.Description {
+			t.Errorf("%s: got %q, %v", source.Name, got, err)
+		}
+	}
+}
