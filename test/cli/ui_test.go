@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ralphflow/ralphflow/test/internal/drivers"
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
 
@@ -38,6 +39,7 @@ func openPage(p *rig.Project, env ...string) page {
 func uiProject(t *testing.T, workflow string) *rig.Project {
 	t.Parallel()
 	p := rig.NewProject(t, "")
+	t.Cleanup(func() { drivers.Stop(p) })
 	p.Run("git", "init", "-q")
 	p.Write(".ralph-flow/workflows/w.yaml", workflow)
 	return p
