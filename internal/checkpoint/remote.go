@@ -84,6 +84,7 @@ func (m *Remote) contact(ctx context.Context, patience time.Duration, args ...st
 	err := cmd.Start()
 	if err == nil {
 		defer context.AfterFunc(waiting, func() { terminate(cmd) })()
+		defer TellIfSlow(ctx, fmt.Sprintf("waiting for git %s with the remote %s, for up to %s", args[0], m.url, patience))()
 		err = cmd.Wait()
 	}
 	switch {
@@ -108,12 +109,27 @@ func (m *Remote) Fetch(ctx context.Context) error {
 }
 
 func (m *Remote) fetch(ctx context.Context, refspec string) error {
-	return m.contact(ctx, transferTime, "fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--", m.url, refspec)
+	return m.contact(ctx, transferTime, fetchArgs(m.url, refspec)...)
+}
+
+func fetchArgs(from, refspec string) []string {
+	return []string{"fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--", from, refspec}
 }
 
 // FetchBranch makes or advances a local branch. It never drops a commit of the user's.
 func (m *Remote) FetchBranch(ctx context.Context, branch string) error {
-	return m.fetch(ctx, "refs/heads/"+branch+":refs/heads/"+branch)
+	// A ref in between tells a remote that fails from a branch that cannot be moved, or need not be.
+	ref, theirs := "refs/heads/"+branch, m.ref("branch")
+	if err := m.fetch(ctx, "+"+ref+":"+theirs); err != nil {
+		return err
+	}
+	if _, lacks := m.repo.ask(ctx, "merge-base", "--is-ancestor", theirs, ref); lacks == nil {
+		return nil
+	}
+	if _, err := m.repo.ask(ctx, fetchArgs(m.repo.gitDir, theirs+":"+ref)...); err != nil {
+		return fmt.Errorf("the branch here is checked out, has commits of your own, or cannot be made: %w\nTo take the work into the branch that you are on: git merge %s", err, theirs)
+	}
+	return nil
 }
 
 // Need fetches unless all the objects are here. Empty ids are passed over.

@@ -174,7 +174,7 @@ func (a *app) project(ctx context.Context) (*driver.Project, error) {
 	}
 	project, err := driver.Open(ctx, dir, a.Env)
 	if err == nil && a.Cluster != nil {
-		project.Follow = a.Cluster.Follow
+		project.Follow = a.followCluster
 	}
 	return project, err
 }

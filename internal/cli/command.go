@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -75,6 +76,24 @@ and what that undoes is checkpointed first. STEP is an id, or a path such as bui
 func (a *app) command(cmd *cobra.Command, prefix string, command driver.Command) error {
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
+	err := a.give(ctx, prefix, command)
+	switch {
+	case !errors.Is(err, driver.ErrBehind):
+		return err
+	case command.Type == engine.WorkflowCancelled:
+		a.out.Line(console.Plain, "Cancelled the run. It will show here once the remote can be reached.")
+	default:
+		a.out.Line(console.Plain, "The run has taken that. It will show here once the remote can be reached.")
+	}
+	return nil
+}
+
+func (a *app) give(ctx context.Context, prefix string, command driver.Command) error {
+	if a.Cluster != nil && (command.Type == engine.WorkflowCancelled || command.Type == engine.Steer) {
+		if err := a.hasten(ctx, prefix, command); err != nil {
+			return err
+		}
+	}
 	if err := a.refuseAgentsCommand(ctx, prefix, command); err != nil {
 		return err
 	}

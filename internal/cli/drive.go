@@ -142,8 +142,8 @@ func (a *app) finish(state engine.State, opts driveOptions) error {
 // advise says where a run's work is, and what to type next.
 func advise(screen *console.Screen, project *driver.Project, state engine.State) {
 	showWorktree(screen, project, state)
-	if state.Start.Cluster && state.Status == engine.Completed {
-		screen.Line(console.Plain, "Its work is on branch %s.", driver.BranchName(state.Start.Run))
+	if state.Start.Cluster {
+		showBranch(screen, project, state)
 	}
 	if folder := state.Focus().Branch.Folder; folder != "" && !state.Status.Finished() && !state.Start.Cluster {
 		screen.Line(console.Plain, "The branch's files are in %s", project.BranchFolder(state.Start.Run, folder))

@@ -38,7 +38,7 @@ func (a *app) refuseAgent(request host.Request) error {
 func (a *app) locate(ctx context.Context, find func(*driver.Project, string) (string, error), prefix string) (*driver.Project, string, error) {
 	project, err := a.project(ctx)
 	if err == nil && a.Cluster != nil && !a.caughtUp {
-		err = a.catchUp(ctx, project, prefix)
+		err = a.catchUp(ctx, project, prefix, a.Cluster.Sync)
 	}
 	if err != nil {
 		return nil, "", err

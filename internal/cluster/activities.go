@@ -13,6 +13,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/driver"
 )
 
@@ -27,14 +29,21 @@ type activities struct {
 
 var errUnwanted = errors.New("the task is no longer wanted")
 
-// attend keeps Temporal from taking the worker for lost while it works. It is also how a cancellation arrives.
-func (a *activities) attend(ctx context.Context, work func() error) error {
-	done := make(chan error)
-	go func() { done <- work() }()
+// attend keeps Temporal from taking the worker for lost while it works. It is also how a
+// cancellation arrives, and how those who watch the run learn what the work is at.
+func (a *activities) attend(ctx context.Context, work func(context.Context, *board) error) error {
+	done, b := make(chan error), &board{}
+	working := checkpoint.OnSlowRemote(ctx, func(wait string) func() {
+		wait = fmt.Sprintf("Worker %s is %s", a.name, wait)
+		a.say("%s.", wait)
+		b.post(agent.Activity{Kind: agent.Waiting, Text: wait})
+		return b.endWait
+	})
+	go func() { done <- work(working, b) }()
 	for beat := time.Tick(heartbeatInterval); ; {
 		select {
 		case <-beat:
-			activity.RecordHeartbeat(ctx)
+			activity.RecordHeartbeat(ctx, b.read())
 		case err := <-done:
 			return a.explain(ctx, err)
 		}
@@ -59,7 +68,7 @@ func (a *activities) explain(ctx context.Context, err error) error {
 }
 
 func (a *activities) settle(ctx context.Context, p proposal) (settings *engine.Settings, err error) {
-	err = a.attend(ctx, func() error {
+	err = a.attend(ctx, func(ctx context.Context, _ *board) error {
 		return a.depot.with(ctx, p.Site, func(w *driver.Workshop) (err error) {
 			settings, err = w.Settle(ctx, p.State, p.Choices)
 			return err
@@ -69,8 +78,8 @@ func (a *activities) settle(ctx context.Context, p proposal) (settings *engine.S
 }
 
 func (a *activities) perform(ctx context.Context, t ticket) (result driver.Posting, err error) {
-	err = a.attend(ctx, func() error {
-		l := &link{ctx: ctx, temporal: a.temporal, task: t.Task}
+	err = a.attend(ctx, func(ctx context.Context, b *board) error {
+		l := &link{ctx: ctx, temporal: a.temporal, task: t.Task, board: b}
 		if err := l.ask(assignmentQuery, t.Task, &l.assignment); err != nil {
 			return err
 		} else if l.assignment == nil {
@@ -105,7 +114,7 @@ func sizeOf(value any) int {
 
 // announce fails for nothing: whoever is to be told may be out of reach.
 func (a *activities) announce(ctx context.Context, site driver.Site) error {
-	return a.attend(ctx, func() error {
+	return a.attend(ctx, func(ctx context.Context, _ *board) error {
 		var state engine.State
 		err := (&link{ctx: ctx, temporal: a.temporal}).ask(stateQuery, nil, &state)
 		if err == nil {
@@ -122,7 +131,7 @@ const logPrefix = "log-"
 
 // archive may be tried again for any error, since the run cannot end without it.
 func (a *activities) archive(ctx context.Context, part stretch) error {
-	err := a.attend(ctx, func() error {
+	err := a.attend(ctx, func(ctx context.Context, _ *board) error {
 		l := &link{ctx: ctx, temporal: a.temporal}
 		var lines bytes.Buffer
 		for seq := part.After; seq < part.Through; {

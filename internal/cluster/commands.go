@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -27,6 +26,7 @@ func (c *Cluster) Start(ctx context.Context, project *driver.Project, order driv
 	if err := c.connect(ctx, driver.Whereabouts{}); err != nil {
 		return "", err
 	}
+	ctx = c.sayingWaits(ctx)
 	s, err := project.Submit(ctx, order, c.remote, func(s driver.Submission) error {
 		if sizeOf(s.Start) > maxEvent/2 {
 			return errors.New("the task and the workflow are over 512 KB, which is the most on a cluster. Put the details in a file in the project, and name that file in the task")
@@ -89,7 +89,7 @@ func (c *Cluster) settle(ctx context.Context, queue string, p proposal) (setting
 			return nil, err
 		}
 		if !told {
-			c.say("A worker is fetching the project.")
+			c.say("A worker is fetching the project from the remote %s.", p.Site.Remote)
 		}
 	}
 }
@@ -100,33 +100,50 @@ func (c *Cluster) Resume(ctx context.Context, project *driver.Project, answer dr
 	if err != nil {
 		return err
 	}
-	m := c.mirror(project, answer.Seen.Start.Run)
-	if answer.Choices != (driver.Choices{}) {
-		at, err := c.sync(ctx, m)
-		if err != nil {
-			return err
-		}
-		if event.Settings, err = c.settle(ctx, at.queue, proposal{at.Site, answer.Seen, answer.Choices}); err != nil {
-			return err
-		}
-	}
-	return c.update(ctx, m, command{Event: event})
-}
-
-// Send returns once a command has taken effect. After a cancel, the work has stopped.
-func (c *Cluster) Send(ctx context.Context, project *driver.Project, run string, given driver.Command) error {
-	return c.update(ctx, c.mirror(project, run), command{engine.Event{Type: given.Type, Step: given.Step, Reason: given.Text}, given.KeepFiles})
-}
-
-func (c *Cluster) update(ctx context.Context, m *driver.Mirror, given command) error {
+	ctx, m := c.sayingWaits(ctx), c.mirror(project, answer.Seen.Start.Run)
 	at, err := c.sync(ctx, m)
 	if err != nil {
 		return err
 	}
+	if answer.Choices != (driver.Choices{}) {
+		if event.Settings, err = c.settle(ctx, at.queue, proposal{at.Site, answer.Seen, answer.Choices}); err != nil {
+			return err
+		}
+	}
+	if err = c.update(ctx, m, at, command{Event: event}); err == nil {
+		_, err = c.sync(ctx, m)
+	}
+	return err
+}
+
+// Send returns once a command has taken effect. After a cancel, the work has stopped.
+// It does without the remote. If the log here could therefore not be told, the error is driver.ErrBehind.
+func (c *Cluster) Send(ctx context.Context, project *driver.Project, run string, given driver.Command) error {
+	m := c.mirror(project, run)
+	at, err := c.describe(ctx, m)
+	if err == nil {
+		err = c.update(ctx, m, at, command{engine.Event{Type: given.Type, Step: given.Step, Reason: given.Text}, given.KeepFiles})
+	}
+	if err == nil && given.Type == engine.WorkflowCancelled {
+		err = c.awaitWorkers(ctx, at.queue, run)
+	}
+	if err == nil {
+		_, err = c.readHistory(ctx, m, at.queue, c.logOnly(m))
+	}
+	if err == nil {
+		c.fetchBriefly(ctx, m)
+	}
+	return err
+}
+
+func (c *Cluster) update(ctx context.Context, m *driver.Mirror, at sighting, given command) (err error) {
+	if !at.open {
+		return fmt.Errorf("run %s has ended, or is not in namespace %s at %s. See where it is: ralphflow-cluster status %[1]s", m.Run, c.at.Namespace, c.at.Temporal)
+	}
 	if given.Event, err = m.Scrub(given.Event); err != nil {
 		return err
 	}
-	if err := c.ofWorker(ctx, at.queue, func(ctx context.Context) error {
+	return c.ofWorker(ctx, at.queue, func(ctx context.Context) error {
 		handle, err := c.temporal.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
 			WorkflowID: workflowID(m.Run), UpdateName: commandUpdate, Args: []any{given}, WaitForStage: client.WorkflowUpdateStageCompleted,
 		})
@@ -134,14 +151,7 @@ func (c *Cluster) update(ctx context.Context, m *driver.Mirror, given command) e
 			return err
 		}
 		return handle.Get(ctx, nil)
-	}); err != nil {
-		return err
-	}
-	if given.Event.Type == engine.WorkflowCancelled {
-		err = c.awaitWorkers(ctx, at.queue, m.Run)
-	}
-	_, syncErr := c.sync(ctx, m)
-	return cmp.Or(err, syncErr)
+	})
 }
 
 // awaitWorkers returns once no task of a run is out.

@@ -43,6 +43,8 @@ type Cluster struct {
 	temporal client.Client
 	at       driver.Whereabouts
 	mirrors  map[string]*driver.Mirror
+	// failed has the remotes that this command has given up on.
+	failed []string
 }
 
 // Configure adds the flags of all commands, of start and of worker.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 	"go.temporal.io/api/serviceerror"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
+	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/driver"
 )
 
@@ -25,15 +28,24 @@ func (c *Cluster) mirror(project *driver.Project, run string) *driver.Mirror {
 	return c.mirrors[run]
 }
 
+// sayingWaits returns a context under which the person hears of a remote that takes long.
+func (c *Cluster) sayingWaits(ctx context.Context) context.Context {
+	return checkpoint.OnSlowRemote(ctx, func(wait string) func() {
+		c.say("Still %s.", wait)
+		return func() {}
+	})
+}
+
 // Sync brings a run's files in the project up to date. It need not have any yet.
 func (c *Cluster) Sync(ctx context.Context, project *driver.Project, run string) error {
-	_, err := c.sync(ctx, c.mirror(project, run))
+	_, err := c.sync(c.sayingWaits(ctx), c.mirror(project, run))
 	return err
 }
 
-// Follow syncs a run until it stops or ctx is done. It says when it loses touch, and keeps trying.
-func (c *Cluster) Follow(ctx context.Context, project *driver.Project, run string) error {
-	m := c.mirror(project, run)
+// Follow syncs a run until it stops or ctx is done, and tells what its workers are doing. It says when it loses touch, and keeps trying.
+func (c *Cluster) Follow(ctx context.Context, project *driver.Project, run string, tell func(agent.Activity)) error {
+	ctx, m := c.sayingWaits(ctx), c.mirror(project, run)
+	var told []bulletin
 	for lost := ""; ; {
 		began := time.Now()
 		at, err := c.sync(ctx, m)
@@ -54,30 +66,34 @@ func (c *Cluster) Follow(ctx context.Context, project *driver.Project, run strin
 			lost = err.Error()
 			c.say("Waiting, because %s", lost)
 		}
+		for _, b := range at.bulletins {
+			if !slices.Contains(told, b) {
+				tell(agent.Activity{Kind: b.Kind, Text: b.Text})
+			}
+		}
+		told = at.bulletins
 		// A busy run is asked less often, which spares its workers and the remote.
 		time.Sleep(min(pollInterval+4*took, time.Second))
 	}
 }
 
-// sighting is a run's open workflow, as last seen.
+// sighting is a run's workflow, as last seen.
 type sighting struct {
 	page
-	queue string
+	// queue is empty if Temporal knows of no such workflow.
+	queue            string
+	open, terminated bool
+	bulletins        []bulletin
 	// unarchived is why the last try to put the log on the remote failed, while another is due.
 	unarchived string
 }
 
 var errEnded = errors.New("it cannot go on there")
 
-func (c *Cluster) sync(ctx context.Context, m *driver.Mirror) (at sighting, err error) {
-	state, err := m.State()
-	if err != nil || state.Status.Finished() {
-		return at, err
-	}
+func (c *Cluster) describe(ctx context.Context, m *driver.Mirror) (at sighting, err error) {
 	if err := c.connect(ctx, m.Whereabouts); err != nil {
 		return at, err
 	}
-	open, terminated := false, false
 	err = c.ofServer(ctx, func(ctx context.Context) error {
 		described, err := c.temporal.DescribeWorkflow(ctx, workflowID(m.Run), "")
 		if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
@@ -87,9 +103,9 @@ func (c *Cluster) sync(ctx context.Context, m *driver.Mirror) (at sighting, err 
 		}
 		about := described.RawResponse
 		status := about.GetWorkflowExecutionInfo().GetStatus()
-		open = status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW
-		terminated = status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED
-		at.queue = about.GetExecutionConfig().GetTaskQueue().GetName()
+		at.open = status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW
+		at.terminated = status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED
+		at.queue, at.bulletins = about.GetExecutionConfig().GetTaskQueue().GetName(), bulletinsOf(about.GetPendingActivities())
 		for _, pending := range about.GetPendingActivities() {
 			if pending.GetActivityType().GetName() == archiveActivity {
 				at.unarchived = pending.GetLastFailure().GetMessage()
@@ -97,45 +113,86 @@ func (c *Cluster) sync(ctx context.Context, m *driver.Mirror) (at sighting, err 
 		}
 		return nil
 	})
-	if err != nil {
+	return at, err
+}
+
+// intake is a way for a run's log to come into the project.
+type intake struct {
+	// fetch has the remote's part of the log brought, and take adds postings.
+	fetch func(context.Context) error
+	take  func(context.Context, []driver.Posting) error
+}
+
+// sync brings a run's log, and all that it refers to.
+func (c *Cluster) sync(ctx context.Context, m *driver.Mirror) (at sighting, err error) {
+	state, err := m.State()
+	if err == nil {
+		err = m.FetchArrears(ctx)
+	}
+	if state.Status.Finished() && err != nil && ctx.Err() == nil {
+		c.warnUnfetched(m, err)
+		return at, nil
+	}
+	if err != nil || state.Status.Finished() {
 		return at, err
 	}
-	if !open && !terminated {
-		return at, c.syncEnded(ctx, m)
+	if at, err = c.describe(ctx, m); err != nil {
+		return at, err
 	}
-	at.page, err = c.readHistory(ctx, m, at.queue, state.Seq)
-	if terminated && ctx.Err() == nil {
-		// A history that no worker can answer for is a reason to terminate, so that is no obstacle.
-		if err = c.syncEnded(ctx, m); errors.Is(err, errEnded) {
-			err = m.Abandon(ctx, "The run's workflow was terminated in Temporal.")
+	at.page, err = c.readLog(ctx, m, at, intake{func(ctx context.Context) error { return m.Remote().Fetch(ctx) }, m.Take})
+	if err == nil && at.open {
+		var now bulletin
+		if n := len(at.bulletins); n > 0 {
+			now = at.bulletins[n-1]
 		}
+		m.NoteActivity(cmp.Or(now.Text, string(now.Kind)))
 	}
 	return at, err
 }
 
-// readHistory takes the events after a Seq from a worker, and returns the last page.
-func (c *Cluster) readHistory(ctx context.Context, m *driver.Mirror, queue string, after int) (p page, err error) {
+// readLog takes the events that are new here, from a worker or the remote.
+func (c *Cluster) readLog(ctx context.Context, m *driver.Mirror, at sighting, in intake) (p page, err error) {
+	if !at.open && !at.terminated {
+		return p, c.readEnded(ctx, m, in)
+	}
+	p, err = c.readHistory(ctx, m, at.queue, in)
+	if at.terminated && ctx.Err() == nil {
+		// A history that no worker can answer for is a reason to terminate, so that is no obstacle.
+		if err = c.readEnded(ctx, m, in); errors.Is(err, errEnded) {
+			if err = m.Abandon(ctx, "The run's workflow was terminated in Temporal."); err == nil {
+				c.fetchBriefly(ctx, m)
+			}
+		}
+	}
+	return p, err
+}
+
+// readHistory takes the events that are new here from a worker, and returns the last page.
+func (c *Cluster) readHistory(ctx context.Context, m *driver.Mirror, queue string, in intake) (p page, err error) {
+	state, err := m.State()
+	if err != nil {
+		return p, err
+	}
 	for {
-		if p, err = c.pageAfter(ctx, queue, m.Run, after); err != nil {
+		if p, err = c.pageAfter(ctx, queue, m.Run, state.Seq); err != nil {
 			return p, err
 		}
 		if err := m.Locate(driver.Whereabouts{Remote: p.Site.Remote, Temporal: c.at.Temporal, Namespace: c.at.Namespace}); err != nil {
 			return p, err
 		}
-		if p.Archived > after {
-			if err := readArchive(ctx, m, after); err != nil {
+		if p.Archived > state.Seq {
+			if err := readArchive(ctx, m, state.Seq, in); err != nil {
 				return p, err
 			}
 		}
-		if err := m.Take(ctx, p.Postings); err != nil {
+		if err := in.take(ctx, p.Postings); err != nil {
 			return p, err
 		}
-		state, err := m.State()
-		if after = state.Seq; err != nil || after >= p.Last {
+		if state, err = m.State(); err != nil || state.Seq >= p.Last {
 			return p, err
 		}
-		if after < p.Archived {
-			return p, m.Gap(after)
+		if state.Seq < p.Archived {
+			return p, m.Gap(state.Seq)
 		}
 	}
 }
@@ -151,14 +208,14 @@ func (c *Cluster) pageAfter(ctx context.Context, queue, run string, seq int) (p 
 	return p, err
 }
 
-// syncEnded needs no worker, and works after Temporal has forgotten the run.
-func (c *Cluster) syncEnded(ctx context.Context, m *driver.Mirror) error {
+// readEnded needs no worker, and works after Temporal has forgotten the run.
+func (c *Cluster) readEnded(ctx context.Context, m *driver.Mirror, in intake) error {
 	state, err := m.State()
 	if err == nil && m.Whereabouts.Remote == "" {
 		err = m.LocateRemote(ctx, c.remote)
 	}
 	if err == nil {
-		err = readArchive(ctx, m, state.Seq)
+		err = readArchive(ctx, m, state.Seq, in)
 	}
 	if err != nil {
 		return err
@@ -171,11 +228,11 @@ func (c *Cluster) syncEnded(ctx context.Context, m *driver.Mirror) error {
 }
 
 // readArchive takes the events after a Seq from the remote.
-func readArchive(ctx context.Context, m *driver.Mirror, after int) error {
-	remote := m.Remote()
-	if err := remote.Fetch(ctx); err != nil {
+func readArchive(ctx context.Context, m *driver.Mirror, after int, in intake) error {
+	if err := in.fetch(ctx); err != nil {
 		return err
 	}
+	remote := m.Remote()
 	names, err := remote.Names(ctx, logPrefix)
 	if err != nil {
 		return err
@@ -201,5 +258,5 @@ func readArchive(ctx context.Context, m *driver.Mirror, after int) error {
 			}
 		}
 	}
-	return m.Take(ctx, postings)
+	return in.take(ctx, postings)
 }

@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/driver"
 )
 
@@ -23,6 +24,7 @@ type link struct {
 	temporal   client.Client
 	task       engine.TaskID
 	assignment *driver.Assignment
+	board      *board
 }
 
 func (l *link) call(request func(ctx context.Context, workflow, history string) error) error {
@@ -66,6 +68,9 @@ func (l *link) ask(name string, argument, into any) error {
 
 // Record stops the task at the model call that uses up the run's budget.
 func (l *link) Record(event engine.Event) error {
+	if event.Type == engine.ModelCall {
+		l.board.endWait()
+	}
 	err := l.call(func(ctx context.Context, workflow, _ string) error {
 		return l.temporal.SignalWorkflow(ctx, workflow, "", progressSignal, event)
 	})
@@ -78,6 +83,9 @@ func (l *link) Record(event engine.Event) error {
 	}
 	return err
 }
+
+// Activity goes out with the next heartbeat, unless another has followed by then.
+func (l *link) Activity(a agent.Activity) { l.board.post(a) }
 
 // Current gives the last that it knows if the run cannot be asked, in which case the task is about to be stopped.
 func (l *link) Current() engine.State {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ralphflow/ralphflow/engine"
+	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/driver"
 )
 
@@ -96,6 +97,14 @@ type pulse struct {
 	Wanted bool
 	Notes  []engine.Note
 	Votes  []engine.Verdict
+}
+
+// bulletin is a heartbeat's detail: what its task is doing now, if anything is known.
+type bulletin struct {
+	Kind agent.ActivityKind
+	Text string
+	// Posted is in nanoseconds by the worker's clock. It tells a bulletin from the same words again.
+	Posted int64
 }
 
 // command is what a person asks of a run.

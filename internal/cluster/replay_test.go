@@ -14,6 +14,8 @@ import (
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/ralphflow/ralphflow/engine"
 )
 
 // The histories are those of real runs; docs/cluster.md says how to add more. One that no longer
@@ -53,6 +55,30 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	for name, h := range histories(t) {
 		if err := replay(h); err != nil {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestTheHistoriesHaveEveryCommandAndATimeBudget(t *testing.T) {
+	var text strings.Builder
+	for _, h := range histories(t) {
+		for _, event := range h.GetEvents() {
+			text.WriteString(event.GetEventType().String() + " " + event.GetActivityTaskScheduledEventAttributes().GetActivityId() + "\n")
+			for _, argument := range event.GetWorkflowExecutionUpdateAcceptedEventAttributes().GetAcceptedRequest().GetInput().GetArgs().GetPayloads() {
+				text.Write(argument.GetData())
+			}
+		}
+	}
+	for _, want := range []engine.EventType{engine.Steer, engine.StepReset, engine.Rewind, engine.WorkflowResumed, engine.WorkflowCancelled} {
+		if !strings.Contains(text.String(), `"`+string(want)+`"`) {
+			t.Errorf("no history has the command %s", want)
+		}
+	}
+	for what, want := range map[string]string{
+		"a rejection": `"outcome":"rejected"`, "a time budget that ran out": "TimerFired", "a sub-workflow": "do build/inner", "a parallel step": "do both/left",
+	} {
+		if !strings.Contains(text.String(), want) {
+			t.Errorf("no history has %s", what)
 		}
 	}
 }

@@ -42,6 +42,8 @@ type Link interface {
 	Record(engine.Event) error
 	// Current returns the task's thread, with the notes and votes that there are by now.
 	Current() engine.State
+	// Activity says what the task is doing now, without keys or this machine's paths.
+	Activity(agent.Activity)
 }
 
 // elsewhere takes the place of the log in a Run that is not the writer.
@@ -114,7 +116,7 @@ func (w *Workshop) perform(ctx context.Context, r *Run, a Assignment) (result Po
 	}
 	commits := &grafter{Workshop: w, Assignment: a}
 	p := r.performer(client, f)
-	p.Home, p.Branch, p.Record, p.Current, p.Activity = home, commits, r.recordElsewhere, r.elsewhere.link.Current, func(agent.Activity) {}
+	p.Home, p.Branch, p.Record, p.Current, p.Activity = home, commits, r.recordElsewhere, r.elsewhere.link.Current, r.activityElsewhere
 	if a.Task.Event.Type == engine.WorkflowEnd {
 		start := a.Thread.Start
 		commits.message = fmt.Sprintf("%s\n\n%s\n", clip.Line(cmp.Or(start.Task, start.Definition.Description, start.Workflow), 72), branch.Trailer(start.Run))
@@ -142,6 +144,11 @@ func (r *Run) recordElsewhere(event engine.Event) error {
 		r.account(event)
 	}
 	return r.record(event)
+}
+
+func (r *Run) activityElsewhere(a agent.Activity) {
+	a.Text = r.secrets.clean(a.Text)
+	r.elsewhere.link.Activity(a)
 }
 
 // treesOf lists the checkpoints that a task of a thread can ask for.

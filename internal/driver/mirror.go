@@ -5,16 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/ralphflow/ralphflow/artifacts"
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
-	"github.com/ralphflow/ralphflow/internal/phase"
 	"github.com/ralphflow/ralphflow/internal/runfiles"
 )
 
@@ -88,15 +87,30 @@ func (m *Mirror) State() (engine.State, error) {
 	return m.state, err
 }
 
-// Take adds the postings that are new here. Before one that stops the run shows, its checkpoints and branch are here.
+func (m *Mirror) lock(ctx context.Context) (io.Closer, error) {
+	defer checkpoint.TellIfSlow(ctx, "waiting for another command here, which is fetching from the remote "+m.Whereabouts.Remote)()
+	for {
+		if lock, err := acquire(ctx, m.project.runLock(m.Run)); !errors.Is(err, errLocked) || ctx.Err() != nil {
+			return lock, err
+		}
+	}
+}
+
+// Take adds the postings that are new here. Before one that stops the run shows, its checkpoints are here.
 func (m *Mirror) Take(ctx context.Context, postings []Posting) error {
+	return m.take(ctx, postings, true)
+}
+
+// TakeLog is Take without the remote. What the postings refer to is left for FetchArrears, or the next Take.
+func (m *Mirror) TakeLog(ctx context.Context, postings []Posting) error {
+	return m.take(ctx, postings, false)
+}
+
+func (m *Mirror) take(ctx context.Context, postings []Posting, fetch bool) error {
 	if len(postings) == 0 {
 		return nil
 	}
-	lock, err := acquire(ctx, m.project.runLock(m.Run))
-	for errors.Is(err, errLocked) && ctx.Err() == nil {
-		lock, err = acquire(ctx, m.project.runLock(m.Run))
-	}
+	lock, err := m.lock(ctx)
 	if err != nil {
 		return err
 	}
@@ -109,6 +123,7 @@ func (m *Mirror) Take(ctx context.Context, postings []Posting) error {
 		postings = postings[1:]
 	}
 	after := state
+	owed, inArrears := m.arrears()
 	for _, posting := range postings {
 		if posting.Event.Seq != after.Seq+1 {
 			return m.Gap(after.Seq)
@@ -117,19 +132,37 @@ func (m *Mirror) Take(ctx context.Context, postings []Posting) error {
 		if after, ok = engine.Apply(after, posting.Event); !ok {
 			return fmt.Errorf("event %d of run %s does not follow from those here. Upgrade ralphflow-cluster to the workers' version", posting.Event.Seq, m.Run)
 		}
+		if posting.Transcripts != "" {
+			owed.Transcripts = append(owed.Transcripts, posting.Transcripts)
+		}
 	}
 	if len(postings) == 0 {
 		return nil
 	}
-	if err := m.bring(ctx, postings, after); err != nil {
+	// While the run goes on, checkpoints may lag by a moment.
+	due := after.Status != engine.Running || inArrears || len(owed.Transcripts) > 0 || time.Since(m.fetched) >= 2*pollInterval
+	if !fetch {
+		err = m.owe(arrears{Transcripts: owed.Transcripts})
+	} else if due {
+		err = m.bring(ctx, owed.Transcripts, after)
+	}
+	if err != nil {
 		return err
 	}
 	if err := m.write(state, postings); err != nil || after.Status == engine.Running {
 		return err
 	}
-	m.learn(context.WithoutCancel(ctx), after)
+	if fetch {
+		m.learn(context.WithoutCancel(ctx), after)
+	}
 	return m.log.Settle()
 }
+
+// NoteActivity is the Project's.
+func (m *Mirror) NoteActivity(text string) { m.project.NoteActivity(m.Run, text) }
+
+// ErrBehind says that a run's log could not be brought up to date here. A command that was sent has taken effect all the same.
+var ErrBehind = errors.New("the run's log cannot be read without the remote")
 
 // Gap is the error for a log of which the part after a Seq is nowhere to be had.
 func (m *Mirror) Gap(after int) error {
@@ -146,7 +179,7 @@ func (m *Mirror) Abandon(ctx context.Context, reason string) error {
 	if state.Status == "" {
 		return fmt.Errorf("nothing of run %s has been saved. %s", m.Run, reason)
 	}
-	return m.Take(ctx, []Posting{
+	return m.TakeLog(ctx, []Posting{
 		{Event: engine.Event{Seq: state.Seq + 1, Time: state.Updated, Type: engine.Notice, Reason: reason}},
 		{Event: engine.Event{Seq: state.Seq + 2, Time: state.Updated, Type: engine.WorkflowCancelled}},
 	})
@@ -163,37 +196,6 @@ func (m *Mirror) Scrub(event engine.Event) (engine.Event, error) {
 		return event, err
 	}
 	return newSecrets(m.project.env, setup, m.project.Root).scrub(event), nil
-}
-
-// bring fetches what postings refer to. While the run goes on, checkpoints may lag by a moment.
-func (m *Mirror) bring(ctx context.Context, postings []Posting, after engine.State) error {
-	var transcripts []string
-	for _, posting := range postings {
-		if posting.Transcripts != "" {
-			transcripts = append(transcripts, posting.Transcripts)
-		}
-	}
-	if after.Status == engine.Running && len(transcripts) == 0 && time.Since(m.fetched) < 2*pollInterval {
-		return nil
-	}
-	repo, remote, deliverables := m.project.repo, m.Remote(), artifacts.DeliverablesDir(m.Run)
-	if err := remote.Need(ctx, append(treesOf(after), append(transcripts, after.Committable)...)...); err != nil {
-		return err
-	}
-	m.fetched = time.Now()
-	for _, tree := range transcripts {
-		if err := repo.Extract(ctx, tree, "", phase.TranscriptsDir(m.project.home(m.Run))); err != nil {
-			return err
-		}
-	}
-	if after.Status == engine.Running {
-		return nil
-	}
-	if after.Status == engine.Completed || after.CommitBase != after.Origin {
-		// The user may have it checked out, or have built on it; the remote has it all the same.
-		_ = remote.FetchBranch(ctx, BranchName(m.Run))
-	}
-	return repo.Extract(ctx, after.Tree, deliverables, filepath.Join(m.project.Root, deliverables))
 }
 
 func (m *Mirror) write(before engine.State, postings []Posting) (err error) {

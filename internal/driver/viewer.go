@@ -2,7 +2,6 @@ package driver
 
 import (
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
-	"github.com/ralphflow/ralphflow/internal/ledger"
 )
 
 // These are for a viewer that keeps its own fold of a run, and so has no use for Inspect or ReadLog.
@@ -18,6 +17,3 @@ func (p *Project) Watch(run string) (changed <-chan struct{}, stop func(), err e
 
 // Checkpoints is where the trees that events name can be read.
 func (p *Project) Checkpoints() *checkpoint.Repo { return p.repo }
-
-// Ledger has the user's model calls, those of other projects too.
-func (p *Project) Ledger() ledger.Ledger { return ledger.Open(p.env.Get) }

@@ -13,7 +13,7 @@ import (
 )
 
 // cacheVersion rises whenever the same log would be read differently, or split into other terms.
-const cacheVersion = 1
+const cacheVersion = 2
 
 // cache saves folding the logs that have not changed. It can be deleted at any time.
 type cache struct {

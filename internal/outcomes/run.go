@@ -30,6 +30,26 @@ type Run struct {
 	// Steps has the StepText of each path that has a job.
 	Steps map[string][]string
 	Jobs  []Job
+	// Spent has all of its model calls, on whichever machine they were made.
+	Spent []Spending `json:",omitempty"`
+}
+
+// Spending is one model's calls in a quarter of an hour, which is within one day in every time zone.
+type Spending struct {
+	From  time.Time
+	Model string
+	ledger.Sum
+}
+
+func (r *Run) spend(at time.Time, model string, usage engine.Usage) {
+	from := at.UTC().Truncate(15 * time.Minute)
+	for i := len(r.Spent) - 1; i >= 0 && r.Spent[i].From.Equal(from); i-- {
+		if s := &r.Spent[i]; s.Model == model {
+			s.Sum = s.Plus(ledger.SumOf(usage))
+			return
+		}
+	}
+	r.Spent = append(r.Spent, Spending{from, model, ledger.SumOf(usage)})
 }
 
 // Job is all of a run's attempts at one step, or at one branch of it.
@@ -134,6 +154,9 @@ func read(store artifacts.Store, id string) (Run, error) {
 func (r *reading) add(e engine.Event, before, after engine.State) {
 	if e.Type == engine.StepStart {
 		r.begin(e, before)
+	}
+	if e.Type == engine.ModelCall {
+		r.run.spend(e.Time, modelName(cmp.Or(e.Fallback, e.Model), after.Settings), *e.Usage)
 	}
 	r.run.Unverified = r.run.Unverified || e.Outcome == engine.Unverified
 	a := r.attempts[e.Attempt]

@@ -1,8 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/ralphflow/ralphflow/internal/ledger"
@@ -18,7 +19,7 @@ type dailyUse struct {
 	ledger.Sum
 }
 
-// reportUsage counts this project's runs only, though the ledger has every project's.
+// reportUsage goes by the runs' logs, since this machine's ledger lacks the calls of a cluster's workers.
 func (s *Server) reportUsage(r *http.Request) (any, error) {
 	year, month, today := time.Now().Date()
 	days := make([]string, min(max(number(r.FormValue("days")), 1), maxDays))
@@ -27,21 +28,26 @@ func (s *Server) reportUsage(r *http.Request) (any, error) {
 		days[i] = since.AddDate(0, 0, i).Format(time.DateOnly)
 	}
 	runs, _ := outcomes.Load(r.Context(), s.project.Runs.Store) // The list of runs names those that cannot be read.
-	ours := map[string]bool{}
+	uses, total := usesOf(runs, since)
+	return map[string]any{"days": days, "uses": uses, "total": total, "steps": outcomes.Summarise(runs, since).Steps}, r.Context().Err()
+}
+
+// usesOf sums up the calls from a midnight on, in order of day and model. Days are those of since's time zone.
+func usesOf(runs []outcomes.Run, since time.Time) (uses []dailyUse, total ledger.Sum) {
+	total.CostUSD = new(0.0)
+	sums := map[[2]string]ledger.Sum{}
 	for _, run := range runs {
-		ours[run.ID] = true
-	}
-	byDay := ledger.Groupings["day"]
-	report, err := s.project.Ledger().Report(func(e ledger.Entry) string {
-		if !ours[e.Run] {
-			return ""
+		for _, spent := range run.Spent {
+			if !spent.From.Before(since) {
+				key := [2]string{spent.From.In(since.Location()).Format(time.DateOnly), spent.Model}
+				sums[key], total = sums[key].Plus(spent.Sum), total.Plus(spent.Sum)
+			}
 		}
-		return byDay(e) + " " + e.Model
-	}, since)
-	uses := make([]dailyUse, len(report.Groups))
-	for i, group := range report.Groups {
-		day, model, _ := strings.Cut(group.Name, " ")
-		uses[i] = dailyUse{day, model, group.Sum}
 	}
-	return map[string]any{"days": days, "uses": uses, "total": report.Total, "steps": outcomes.Summarise(runs, since).Steps}, err
+	uses = make([]dailyUse, 0, len(sums))
+	for key, sum := range sums {
+		uses = append(uses, dailyUse{key[0], key[1], sum})
+	}
+	slices.SortFunc(uses, func(a, b dailyUse) int { return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Model, b.Model)) })
+	return uses, total
 }

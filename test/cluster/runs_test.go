@@ -18,13 +18,14 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/ralphflow/ralphflow/engine"
 	replies "github.com/ralphflow/ralphflow/internal/scripted"
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
 
-var record = flag.String("record", "", "save the histories of TestARunEndsAsALocalOneDoes in this folder, for the replay test")
+var record = flag.String("record", "", "save the histories of the tests that record theirs in this folder, for the replay test")
 
 const wholeWorkflow = `
 manual_step: [plan]
@@ -36,6 +37,10 @@ steps:
     do: Grow {{item}}.
     verify: test -s $RALPHFLOW_ITEM.txt
   - {id: hard, race: 2, run: echo won >race.txt, verify: test -s race.txt}
+  - id: both
+    parallel:
+      - {id: left, do: Grow oak., verify: test -s oak.txt}
+      - {id: right, do: Grow elm., verify: test -s elm.txt}
   - id: sum
     run: cat apple.txt pear.txt plum.txt >sum.txt; echo 6 >$RALPHFLOW_ARTIFACTS/total
     check_voting: [{check: It adds up.}, {check: It is tidy.}]`
@@ -78,6 +83,25 @@ func (m *wholeModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// meeting holds back the reply to a request with one of the texts until there has been one for each.
+func meeting(model http.Handler, texts ...string) http.HandlerFunc {
+	asked := map[string]*atomic.Bool{}
+	for _, text := range texts {
+		asked[text] = new(atomic.Bool)
+	}
+	awaited := func(text string) bool { return !asked[text].Load() }
+	return func(w http.ResponseWriter, r *http.Request) {
+		request, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(request))
+		if i := slices.IndexFunc(texts, func(text string) bool { return bytes.Contains(request, []byte(text)) }); i >= 0 {
+			for asked[texts[i]].Store(true); slices.ContainsFunc(texts, awaited) && r.Context().Err() == nil; {
+				time.Sleep(10 * time.Millisecond)
+			}
+		}
+		model.ServeHTTP(w, r)
+	}
+}
+
 // waitAt makes a file, and waits for as long as that is there.
 func waitAt(mark string) string {
 	return fmt.Sprintf("touch %s; while test -e %[1]s; do sleep 0.1; done", mark)
@@ -108,9 +132,8 @@ func localOutcome(t *testing.T) string {
 func TestARunEndsAsALocalOneDoes(t *testing.T) {
 	t.Parallel()
 	model := newWholeModel("")
-	f := newFarm(t, sharedServer(), wholeWorkflow, model)
-	f.worker("--slots", "1")
-	f.worker("--slots", "1")
+	f := newFarm(t, sharedServer(), wholeWorkflow, meeting(model, "Grow oak", "Grow elm"))
+	workers := []*process{f.worker("--slots", "1"), f.worker("--slots", "1")}
 	contains(t, f.exits(3, "start", "w.yaml", "the task", "--history-length", "100"), "It says draft.", "A plan.txt", "Approve:          ralphflow-cluster continue")
 	contains(t, exits(f.Project, 2, "ralphflow", "continue"), "is on a cluster")
 	contains(t, exits(f.Project, 2, "ralphflow", "cancel"), "is on a cluster")
@@ -119,8 +142,13 @@ func TestARunEndsAsALocalOneDoes(t *testing.T) {
 	equal(t, len(model.Problems()), 0)
 	contains(t, model.Requests("do")[3], "Drafted.", "It says draft.") // A retry keeps its conversation, on any worker.
 
+	for _, worker := range workers {
+		equal(t, strings.Count(worker.output(), ": do both/"), 1)
+	}
+
 	run := f.run()
 	equal(t, f.onBranch("sum.txt"), "apple\npear\nplum")
+	equal(t, f.onBranch("oak.txt")+f.onBranch("elm.txt"), "oakelm")
 	equal(t, f.Run("git", "status", "--porcelain", "--", ":!.ralph-flow"), "")
 	equal(t, f.Run("git", "log", "--format=%an: %s", "ralphflow/"+run), "test: the task\ntest: first")
 	equal(t, f.Run("cat", ".ralph-flow/artifacts/"+run+"/total"), "6")
