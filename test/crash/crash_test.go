@@ -5,13 +5,10 @@ package crash
 import (
 	"encoding/json"
 	"flag"
-	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
+	"os/exec"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -106,55 +103,23 @@ func TestARunKilledAtAnyMomentEndsAsIfUndisturbed(t *testing.T) {
 	calm.Run("ralphflow", start...)
 	length, want := time.Since(began), outcome(calm)
 
-	r := rand.New(rand.NewPCG(1, 1))
-	for killed := 0; killed < *kills && !t.Failed(); {
-		moment := r.Float64()
-		t.Run(fmt.Sprintf("at %.3f of the run", moment), func(t *testing.T) {
-			p, m := newProject(t)
-			cmd := p.Command("ralphflow", start...)
-			if err := cmd.Start(); err != nil {
-				t.Fatal(err)
-			}
-			time.Sleep(time.Duration(moment * float64(length)))
-			_ = cmd.Process.Kill()
-			if cmd.Wait() != nil {
-				killed++
-			}
-			awaitNoProcessIn(t, p.Dir)
+	killAtRandom(t, 1, *kills, length, func(t *testing.T, kill func(*exec.Cmd)) {
+		p, m := newProject(t)
+		kill(p.Command("ralphflow", start...))
 
-			switch status, err := p.Command("ralphflow", "status", "--json").Output(); {
-			case err != nil && m.requests.Load() == 0:
-				p.Run("ralphflow", start...)
-			case strings.Contains(string(status), `"status":"interrupted","step"`):
-				p.Run("ralphflow", "continue")
-			case !strings.Contains(string(status), `"status":"completed","step"`):
-				t.Fatalf("status: %v\n%s", err, status)
-			}
-			if got := outcome(p); got != want {
-				t.Errorf("got:\n%s\nwant:\n%s\n%s", got, want, p.Run("ralphflow", "logs"))
-			}
-			if got, most := m.requests.Load(), calmModel.requests.Load()+1; got > most {
-				t.Errorf("%d requests, and at most %d are allowed\n%s", got, most, p.Run("ralphflow", "logs"))
-			}
-		})
-	}
-}
-
-// awaitNoProcessIn can look only where there is a /proc.
-func awaitNoProcessIn(t *testing.T, dir string) {
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-		links, _ := filepath.Glob("/proc/[0-9]*/cwd")
-		survivor := ""
-		for _, link := range links {
-			if cwd, _ := os.Readlink(link); cwd == dir {
-				survivor = link
-			}
+		switch status, err := p.Command("ralphflow", "status", "--json").Output(); {
+		case err != nil && m.requests.Load() == 0:
+			p.Run("ralphflow", start...)
+		case strings.Contains(string(status), `"status":"interrupted","step"`):
+			p.Run("ralphflow", "continue")
+		case !strings.Contains(string(status), `"status":"completed","step"`):
+			t.Fatalf("status: %v\n%s", err, status)
 		}
-		if survivor == "" {
-			return
+		if got := outcome(p); got != want {
+			t.Errorf("got:\n%s\nwant:\n%s\n%s", got, want, p.Run("ralphflow", "logs"))
 		}
-		if time.Now().After(deadline) {
-			t.Fatalf("%s survived", survivor)
+		if got, most := m.requests.Load(), calmModel.requests.Load()+1; got > most {
+			t.Errorf("%d requests, and at most %d are allowed\n%s", got, most, p.Run("ralphflow", "logs"))
 		}
-	}
+	})
 }

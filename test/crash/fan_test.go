@@ -3,8 +3,7 @@
 package crash
 
 import (
-	"fmt"
-	"math/rand/v2"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -43,26 +42,16 @@ func TestAFanKilledAtAnyMomentLosesAndLeavesNothing(t *testing.T) {
 	calm.Run("ralphflow", start...)
 	length, want := time.Since(began), outcome(calm)
 
-	r := rand.New(rand.NewPCG(2, 2))
-	for range *kills / 2 {
-		moment := r.Float64()
-		t.Run(fmt.Sprintf("at %.3f of the run", moment), func(t *testing.T) {
-			p := newProject(t)
-			cmd := p.Command("ralphflow", start...)
-			if err := cmd.Start(); err != nil {
-				t.Fatal(err)
-			}
-			time.Sleep(time.Duration(moment * float64(length)))
-			_, _ = cmd.Process.Kill(), cmd.Wait()
-			awaitNoProcessIn(t, p.Dir)
-			if status, err := p.Command("ralphflow", "status", "--json").Output(); err != nil {
-				p.Run("ralphflow", start...)
-			} else if !strings.Contains(string(status), `"status":"completed","step"`) {
-				p.Run("ralphflow", "continue")
-			}
-			if got := outcome(p); got != want {
-				t.Errorf("got:\n%s\nwant:\n%s\n%s", got, want, p.Run("ralphflow", "logs"))
-			}
-		})
-	}
+	killAtRandom(t, 2, *kills/2, length, func(t *testing.T, kill func(*exec.Cmd)) {
+		p := newProject(t)
+		kill(p.Command("ralphflow", start...))
+		if status, err := p.Command("ralphflow", "status", "--json").Output(); err != nil {
+			p.Run("ralphflow", start...)
+		} else if !strings.Contains(string(status), `"status":"completed","step"`) {
+			p.Run("ralphflow", "continue")
+		}
+		if got := outcome(p); got != want {
+			t.Errorf("got:\n%s\nwant:\n%s\n%s", got, want, p.Run("ralphflow", "logs"))
+		}
+	})
 }
