@@ -50,6 +50,7 @@ func (s *Screen) Status(state engine.State) {
 // workers lists a step's branches, or of many those that are live.
 func (s *Screen) workers(step artifacts.StepStatus, indent string) {
 	const most = 20
+	const widestName = 50 // In 80 columns, its status still fits.
 	if len(step.Workers) > most {
 		s.Line(Plain, "%s%s", indent, words.Tally(step))
 	}
@@ -68,7 +69,7 @@ func (s *Screen) workers(step artifacts.StepStatus, indent string) {
 			facts = append(facts, fmt.Sprint("fail count ", worker.FailCount))
 		}
 		mark, style := markOf(string(worker.Status))
-		s.Line(style, "%s%s %s: %s", indent, mark, clip.Line(worker.Name, 80), strings.Join(facts, ", "))
+		s.Line(style, "%s%s %s: %s", indent, mark, clip.Line(worker.Name, widestName), strings.Join(facts, ", "))
 		s.workers(artifacts.StepStatus{ID: worker.Step, Workers: worker.Workers}, indent+"    ")
 	}
 }
