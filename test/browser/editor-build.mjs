@@ -31,7 +31,7 @@ await browse(async (page) => {
   await button("Run").click();
   await field("Task").fill("say hello");
   await button("Start").click();
-  await page.locator('[data-key="node:done"][data-status]').waitFor();
+  await page.locator('[data-key="node:done"][data-status="completed"]').waitFor();
 
   assert.equal(
     readFileSync(inProject(".ralph-flow/workflows/greet.yaml"), "utf8"),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { browse, inProject, visit } from "../internal/browser/page.mjs";
+import { browse, focusReturnsTo, inProject, visit } from "../internal/browser/page.mjs";
 import { editorOf } from "./editor.mjs";
 
 const markup = "<script>document.title='hacked'</script><img src=x onerror=alert(1)>";
@@ -121,6 +121,7 @@ await browse(
     await holdsNoMarkup();
     await button("Load the file on disk").click();
     await node("plan").waitFor();
+    await focusReturnsTo(button("Save"));
     await button("Undo").click();
     await settled();
     assert.equal(await yaml.inputValue(), broken);
@@ -128,6 +129,7 @@ await browse(
     await page.getByRole("dialog").getByRole("textbox").fill("mine");
     await page.keyboard.press("Enter");
     await saved();
+    await focusReturnsTo(button("Save as…"));
     assert.equal(readFileSync(inProject(".ralph-flow/workflows/mine.yaml"), "utf8"), broken);
     assert.equal(readFileSync(file, "utf8"), before);
     assert.doesNotMatch(await page.title(), /hacked/);

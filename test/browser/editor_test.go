@@ -21,3 +21,9 @@ func TestTheEditorChangesOnlyWhatWasEditedAndLosesNoWork(t *testing.T) {
 	p, _ := newProject(t, "")
 	browser.Drive(p, "editor-change.mjs")
 }
+
+func TestAnEditThatLandsDuringAClickTakesNothingAway(t *testing.T) {
+	p, _ := newProject(t, "")
+	p.Write(".ralph-flow/workflows/w.yaml", "steps:\n  - id: a\n    run: one\n  - id: b\n    run: two\n    on_fail: a\n")
+	browser.Drive(p, "editor-click.mjs")
+}

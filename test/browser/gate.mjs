@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { EventEmitter, once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { browse, inProject, ralphflow } from "../internal/browser/page.mjs";
+import { browse, focusReturnsTo, inProject, ralphflow } from "../internal/browser/page.mjs";
 
 await browse(async (page) => {
   const button = (name) => page.getByRole("button", { name, exact: true });
@@ -12,7 +13,9 @@ await browse(async (page) => {
 
   // A run that another shell starts appears by itself, and shows what its agent is doing.
   ralphflow("start", "greet", "Say hello", "--detach");
-  await page.getByRole("region", { name: "Running" }).getByText("Say hello").click();
+  const running = page.getByRole("region", { name: "Running" });
+  await running.getByText("tokens").waitFor(); // The row is redrawn for each event, and the last before the agent waits is its call.
+  await running.getByText("Say hello").click();
   await step("write", "running").waitFor();
   await page.locator(".move.call").getByText("sleep 0.05").first().waitFor();
 
@@ -20,7 +23,7 @@ await browse(async (page) => {
   await page.getByLabel("Note").fill("Keep it short");
   await page.keyboard.press("Control+Enter");
   await page.locator(".aside").getByText("Keep it short").waitFor();
-  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await focusReturnsTo(button("Steer"));
 
   // The step keeps the focus while it is redrawn.
   await step("write", "running").focus();
@@ -37,10 +40,17 @@ await browse(async (page) => {
   await page.getByLabel("What should change?").fill("Say it louder");
   await button("Send back").click();
   await page.getByRole("button", { name: /write attempt 1.*rejected/ }).waitFor();
-  await page.getByRole("button", { name: /write attempt 2.*needs approval/ }).waitFor();
+  await focusReturnsTo(page.getByRole("main"));
 
-  // What is approved is all of the step's work, and not only the last attempt's.
+  // What is approved is all of the step's work, and not only the last attempt's, even if the gate shows before the attempt's details.
+  await page.locator(".move.call").getByText(".git/louder").first().waitFor();
+  const clicks = new EventEmitter();
+  const asked = once(clicks, "review");
+  await page.route("**/attempts/2", (route) => asked.then(() => route.continue()));
+  writeFileSync(inProject(".git/louder"), "");
+  await page.getByRole("button", { name: /write attempt 2.*needs approval/ }).waitFor();
   await button("Review changes").click();
+  clicks.emit("review");
   await page.locator(".diff ins").getByText("package").waitFor();
   await button("This attempt").click();
   await page.locator(".diff del").getByText('"hello"').waitFor();
@@ -53,9 +63,8 @@ await browse(async (page) => {
   await page.getByText("Not connected").waitFor();
   writeFileSync(inProject(".git/ship"), "");
   ralphflow("logs", "-f");
-  await page.unrouteAll();
-  const { 0: again } = await Promise.all([page.waitForRequest(/api\/runs/), step("done", "completed").waitFor()]);
-  assert.ok(Number(again.headers()["last-event-id"]) > 1);
+  const [again] = await Promise.all([page.waitForResponse(/api\/runs\/[^/]+$/), page.unrouteAll(), step("done", "completed").waitFor()]);
+  assert.ok(Number(again.request().headers()["last-event-id"]) > 1);
   await page.getByText("Not connected").waitFor({ state: "hidden" });
   assert.equal(await page.locator(".attempt").count(), 3);
   assert.equal(await page.locator(".edge.pass.taken").count(), 2);

@@ -20,6 +20,7 @@ func TestALiveRunIsWatchedRejectedAndApproved(t *testing.T) {
 		do write greet.go package greet\n\nconst Greeting = "hello"
 		do done Wrote the **greeting**.
 		check pass It greets.
+		do:louder sh `+awaits("louder")+`
 		do:louder write greet.go package greet\n\nconst Greeting = "HELLO"
 		do:louder done Made it loud.
 		check pass It still greets.`)

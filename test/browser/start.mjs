@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { browse, inProject, ralphflow } from "../internal/browser/page.mjs";
+import { browse, focusReturnsTo, inProject, ralphflow } from "../internal/browser/page.mjs";
 
 await browse(
   async (page) => {
@@ -23,12 +23,14 @@ await browse(
     await page.getByRole("heading", { name: "并行处理三个项目" }).waitFor();
     await page.getByText("2 running, 1 waiting").waitFor();
     await fitsThePhone();
+    await focusReturnsTo(page.getByRole("main"));
 
     await button("Rewind").click();
     await page.getByRole("combobox", { name: "Step" }).selectOption("first");
     await page.getByLabel("Reason").fill("Once more");
     await page.getByRole("dialog").getByRole("button", { name: "Rewind" }).click();
     await page.getByRole("button", { name: /first attempt 2/ }).waitFor();
+    await focusReturnsTo(button("Rewind"));
 
     process.kill(Number(process.env.UI_PID), "SIGKILL");
     await page.getByText("Not connected").waitFor();

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { browse, ralphflow, visit } from "../internal/browser/page.mjs";
+import { browse, focusReturnsTo, ralphflow, visit } from "../internal/browser/page.mjs";
 
 const [markup] = process.argv.slice(2);
 ralphflow("start", "w", markup);
@@ -37,6 +37,7 @@ await browse(
     await page.getByRole("button", { name: "Cancel" }).click();
     await page.getByRole("button", { name: "Cancel the run" }).click();
     await page.locator(".run-title").getByText("cancelled").waitFor();
+    await focusReturnsTo(page.getByRole("main"));
 
     await visit(page, "#/memory");
     await staysText(".lesson h2");

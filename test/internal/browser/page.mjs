@@ -50,6 +50,15 @@ export async function browse(story, options = {}) {
 }
 
 /**
+ * Waits until no dialog is open, and the keyboard is on an element.
+ * @param {import("playwright-core").Locator} element
+ */
+export async function focusReturnsTo(element) {
+  await element.page().locator("dialog").waitFor({ state: "detached" });
+  await element.and(element.page().locator(":focus")).waitFor();
+}
+
+/**
  * Goes to a view, as a link would.
  * @param {import("playwright-core").Page} page
  * @param {string} hash Such as "#/usage".

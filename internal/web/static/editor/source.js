@@ -65,10 +65,17 @@ export function createSource(listener) {
   let drawn = [];
   /** @type {(() => void)[]} */
   let unmark = [];
+  /** Whether the caret is where a click has put it. */
+  let clicked = false;
 
   const moved = () => listener.moved(box.value.slice(0, box.selectionStart).split("\n").length);
   box.addEventListener("input", () => listener.typed(box.value));
   for (const event of ["keyup", "click"]) box.addEventListener(event, moved);
+  for (const event of ["mousedown", "keydown", "blur"]) {
+    box.addEventListener(event, () => {
+      clicked = event === "mousedown";
+    });
+  }
 
   /** @param {KeyboardEvent} event Enter keeps the indentation. Tab is left to move the focus. */
   function onkeydown(event) {
@@ -79,12 +86,14 @@ export function createSource(listener) {
     document.execCommand("insertText", false, `\n${" ".repeat(indent)}`); // Unlike setRangeText, it scrolls to the caret.
   }
 
-  /** @param {string} text A change that was not typed here is scrolled into view. */
+  /** @param {string} text A change that was not typed here takes the caret and is scrolled into view, unless a click here has overtaken it. */
   function setText(text) {
     const typedHere = box.value === text;
     if (!typedHere) {
       const [same, tail] = overlap(box.value, text);
+      const [start, end] = [box.selectionStart, box.selectionEnd].map((at) => carried(at, box.value, text));
       box.setRangeText(text.slice(same, text.length - tail), same, box.value.length - tail, "end");
+      if (clicked) box.setSelectionRange(start, end);
     }
     const lines = classify(text);
     const [same, tail] = overlap(drawn, lines);
@@ -93,7 +102,9 @@ export function createSource(listener) {
     for (const line of lines.slice(same, lines.length - tail)) added.append(drawLine(line));
     copy.insertBefore(added, copy.children[same] ?? null);
     drawn = lines;
-    if (!typedHere) reveal(same + 1, Math.max(same + 1, lines.length - tail));
+    if (typedHere) return;
+    if (clicked) moved();
+    else reveal(same + 1, Math.max(same + 1, lines.length - tail));
   }
 
   /**
@@ -131,8 +142,7 @@ export function createSource(listener) {
    * @param {number} column
    */
   function goTo(line, column) {
-    const lines = box.value.split("\n");
-    const at = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0) + [...(lines[line - 1] ?? "")].slice(0, column - 1).join("").length;
+    const at = offsetOf(box.value, line, column);
     box.setSelectionRange(at, at);
     box.focus({ preventScroll: true });
     reveal(line, line);
@@ -140,6 +150,23 @@ export function createSource(listener) {
   }
 
   return { element, setText, mark, reveal, goTo };
+}
+
+/** @type {(text: string, line: number, column: number) => number} */
+function offsetOf(text, line, column) {
+  const lines = text.split("\n");
+  return lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0) + [...(lines[line - 1] ?? "")].slice(0, column - 1).join("").length;
+}
+
+/**
+ * Finds a place again after a change. Between two changed parts, as of a rename, it keeps its line and column.
+ * @type {(at: number, before: string, after: string) => number}
+ */
+function carried(at, before, after) {
+  const [, tail] = overlap(before, after);
+  if (at > before.length - tail) return at + after.length - before.length;
+  const lines = before.slice(0, at).split("\n");
+  return offsetOf(after, lines.length, [...lines[lines.length - 1]].length + 1);
 }
 
 /**

@@ -32,6 +32,8 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
   /** What the form shows, so that it is not drawn again under someone's fingers. */
   let formShows = "";
   let formsDrawn = 0;
+  /** After a rename the form still works, but names the step by its old id. */
+  let showsOldId = false;
   /** @type {(() => void) | undefined} Runs once all is drawn. */
   let afterwards;
 
@@ -155,12 +157,19 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
       draft.edit({ edits, burst: burst && `${form}:${burst}`, done });
     },
     rename(from, to, renamed) {
+      let before = "";
+      const edits = () => {
+        before = formKey();
+        return [{ op: "rename", step: from(), to }];
+      };
+      const form = formsDrawn;
       const done = () => {
         if (selected === from()) selected = to;
-        formShows = "";
+        formShows = formShows === before && form === formsDrawn && selected === to ? formKey() : "";
+        showsOldId = true;
         renamed();
       };
-      draft.edit({ edits: () => [{ op: "rename", step: from(), to }], done });
+      draft.edit({ edits, done });
     },
   };
 
@@ -176,6 +185,7 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
     if (start != null) /** @type {HTMLInputElement} */ (document.activeElement).setSelectionRange?.(start, end ?? start);
     form.dataset.step = selected;
     formsDrawn++;
+    showsOldId = false;
     formShows = formKey();
   }
 
@@ -213,9 +223,9 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
 
   function render() {
     const { review } = draft;
-    source.setText(draft.text);
     bench.ariaBusy = String(draft.busy || pressing());
     if (pressing()) return;
+    source.setText(draft.text);
     refresh(head, [filing.file.name, filing.file.origin, filing.dirty, draft.canGo(-1), draft.canGo(1)], drawHead);
     if (review.text !== draft.text) return;
     if (review.outline && !draft.busy && !stepOf(selected)) selected = "";
@@ -227,7 +237,8 @@ export async function showWorkbench({ root, signal, guard }, file, listed) {
     board.show(review.graph, selected, review.problems);
     refresh(diagnostics, [review.problems, review.warnings], () => problemList(review, ({ line, column }) => showLine(line, column)));
     if (draft.busy) return;
-    if (formShows !== formKey()) drawForm();
+    // A row that has just been added is not in the text until it is filled in, so drawing would drop it.
+    if (formShows !== formKey() || (showsOldId && !document.activeElement?.closest(".rows-item"))) drawForm();
     annotate(form, review.problems.filter(({ step = "", field }) => step === selected && (step || (field && field !== "steps"))));
     const then = afterwards;
     afterwards = undefined;

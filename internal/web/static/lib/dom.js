@@ -55,6 +55,24 @@ export function fill(parent, ...children) {
   if (key) /** @type {HTMLElement | null} */ (parent.querySelector(`[data-key="${CSS.escape(key)}"]`))?.focus({ preventScroll: true });
 }
 
+/**
+ * Notes where the focus is. If that has since been lost, the result gives it back: to the same
+ * element, to the one with its data-key that was drawn in its place, or else to the view.
+ */
+export function rememberFocus() {
+  const was = document.activeElement;
+  const key = was?.getAttribute("data-key");
+  /** @type {Element[]} */
+  const outwards = [];
+  for (let element = was; element; element = element.parentElement) outwards.push(element);
+  return () => {
+    const successor = key && outwards.find((element) => element.isConnected)?.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    for (const place of [was, successor, must("main")]) {
+      if (place && document.activeElement === document.body) /** @type {HTMLElement} */ (place).focus({ preventScroll: true });
+    }
+  };
+}
+
 /** @type {WeakMap<Element, string>} */
 const drawnFrom = new WeakMap();
 

@@ -11,17 +11,20 @@ import { problem } from "./widgets.js";
  * Runs one update at a time, and afterwards only the newest of those that came meanwhile.
  * @template T
  * @param {Pane<T>} pane
- * @returns {Pane<T>} One that shows its own failures.
+ * @returns {Pane<T> & {caughtUp: () => Promise<void>}} One that shows its own failures.
  */
 export function inTurn(pane) {
   const trouble = h("div", { hidden: true });
   /** @type {{data: T} | undefined} */
   let waiting;
   let busy = false;
+  let working = Promise.resolve();
   /** @param {T} data */
-  async function update(data) {
+  function update(data) {
     waiting = { data };
-    if (busy) return;
+    if (!busy) working = work();
+  }
+  async function work() {
     for (busy = true; waiting; ) {
       const next = waiting;
       waiting = undefined;
@@ -35,7 +38,7 @@ export function inTurn(pane) {
     }
     busy = false;
   }
-  return { element: h("div", { class: "stack" }, trouble, pane.element), update };
+  return { element: h("div", { class: "stack" }, trouble, pane.element), update, caughtUp: () => working };
 }
 
 /**

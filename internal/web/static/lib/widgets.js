@@ -1,6 +1,6 @@
 // Pieces that every view uses.
 
-import { h, must } from "./dom.js";
+import { h, must, rememberFocus } from "./dom.js";
 import { icon } from "./icons.js";
 
 /** @import { Child } from "./dom.js" */
@@ -107,8 +107,13 @@ export function dialog({ title, body, action, danger, submit }) {
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
   const back = h("button", { type: "button", class: "button", onclick: () => box.close() }, "Close");
   const form = h("form", { onsubmit, onkeydown }, h("h2", {}, title), body, trouble, h("div", { class: "row end" }, back, confirm));
+  const refocus = rememberFocus();
+  function onclose() {
+    box.remove();
+    refocus();
+  }
   /** @type {HTMLDialogElement} */
-  const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
+  const box = h("dialog", { "aria-label": title, onclose }, form);
   document.body.append(box);
   box.showModal();
   return box;

@@ -1,7 +1,7 @@
 // One run, live.
 
 import { url } from "../lib/api.js";
-import { fill, h, refresh } from "../lib/dom.js";
+import { fill, h, refresh, rememberFocus } from "../lib/dom.js";
 import { ago, amount, cost, count, duration, stopwatch, tokens } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { follow } from "../lib/stream.js";
@@ -56,12 +56,15 @@ export async function show({ root, path: [id], query, signal }) {
     task.hidden = run.task.trim() === "" || run.task.trim() === run.title;
     refresh(task, run.task, () => h("details", { class: "task" }, h("summary", {}, "The whole task"), h("pre", { class: "output", tabindex: 0 }, run.task)));
     const finished = run.status === "completed" || run.status === "cancelled";
+    // A button that has done its work goes, which may be after its dialog has closed.
+    const refocus = [commands, notice].some((part) => part.contains(document.activeElement)) ? rememberFocus() : undefined;
     commands.hidden = finished || Boolean(run.cluster);
     refresh(commands, commands.hidden, () => !commands.hidden && commandButtons(() => run));
     elsewhere.hidden = finished || !run.cluster;
     refresh(elsewhere, elsewhere.hidden, () => !elsewhere.hidden && clusterNote(run.run));
     notice.hidden = !run.stop;
     refresh(notice, run.stop, () => run.stop && stopNotice(run, run.stop, reveal));
+    refocus?.();
     refresh(numbers, [run.status, run.updated, run.usage], () => totals(run));
     refresh(announcer, [run.status, run.step], () => `The run is ${run.status}${finished ? "" : ` at ${run.step}`}.`);
     timeline.take(update.timeline);

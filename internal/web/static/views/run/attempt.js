@@ -44,7 +44,8 @@ export function attemptPane(id, attempt) {
 
   const pane = inTurn({ element: parts.element, update });
   pane.element.classList.add("attempt-body");
-  return { ...pane, choose: parts.choose };
+  // Changes keeps the range that it opens with, so it must not open on an attempt that has since reached its gate.
+  return { ...pane, choose: (/** @type {string} */ title) => pane.caughtUp().then(() => parts.choose(title)) };
 }
 
 /**
