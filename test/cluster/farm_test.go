@@ -7,15 +7,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -104,6 +105,12 @@ func spawn(tb testing.TB, cmd *exec.Cmd) *process {
 	return p
 }
 
+// firstPort is below those that the kernel hands out, so in this namespace
+// nothing takes a server's port before it starts, or while it is down.
+const firstPort = 17000
+
+var servers atomic.Int32
+
 type server struct {
 	*process
 	port string
@@ -121,12 +128,7 @@ func (s *server) command(args ...string) *exec.Cmd {
 
 func (s *server) start() *server {
 	if s.port == "" {
-		free, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			panic(err)
-		}
-		_, s.port, _ = net.SplitHostPort(free.Addr().String())
-		_ = free.Close()
+		s.port = strconv.Itoa(firstPort + int(servers.Add(1)))
 	}
 	s.process = launch(s.command("server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", s.port, "--db-filename="+s.database))
 	for deadline := time.Now().Add(time.Minute); !strings.Contains(s.output(), s.port); time.Sleep(20 * time.Millisecond) {
@@ -190,6 +192,7 @@ func (f *farm) temporal() []string {
 func (f *farm) worker(flags ...string) *process {
 	machine := rig.NewProject(f.TB, f.model)
 	machine.Env = append(machine.Env, f.temporal()...)
+	offline.EndLeftovers(f.TB, machine.Env)
 	w := spawn(f.TB, machine.Command("ralphflow-cluster", append([]string{"worker"}, flags...)...))
 	eventually(f, "a worker began", func() bool { return strings.Contains(w.output(), "serves task queue") })
 	return w
@@ -197,6 +200,13 @@ func (f *farm) worker(flags ...string) *process {
 
 func (f *farm) background(args ...string) *process {
 	return spawn(f.TB, f.Command("ralphflow-cluster", args...))
+}
+
+// approve returns a continue that has opened the gate, and now only watches.
+func (f *farm) approve() *process {
+	watcher := f.background("continue")
+	eventually(f, "the approval showed", func() bool { return strings.Contains(watcher.output(), "Approved.") })
+	return watcher
 }
 
 // exits returns the output of a command of ralphflow-cluster.

@@ -189,7 +189,7 @@ func TestAKilledWorkersTaskStartsAgainFromItsCheckpoint(t *testing.T) {
 			f := newFarm(t, sharedServer(), wholeWorkflow, newWholeModel("echo lost >>pear.txt; "+waitAt(mark)))
 			doomed := f.worker()
 			f.exits(3, "start", "w.yaml", "the task", "--worker-timeout", "8s")
-			watcher := f.background("continue")
+			watcher := f.approve()
 			eventually(t, "the agent edited", func() bool { return exists(mark) })
 			if err := doomed.Process.Signal(signal); err != nil {
 				t.Fatal(err)
@@ -219,7 +219,7 @@ func TestARunOutlivesItsServerAndItsStarter(t *testing.T) {
 	f := newFarm(t, s, wholeWorkflow, newWholeModel(waitAt(mark)))
 	f.worker()
 	f.exits(3, "start", "w.yaml", "the task", "--worker-timeout", "20s")
-	watcher := f.background("continue")
+	watcher := f.approve()
 	eventually(t, "the agent was at work", func() bool { return exists(mark) })
 	equal(t, watcher.end(os.Interrupt), 130)
 	contains(t, watcher.output(), "ralphflow-cluster logs -f")

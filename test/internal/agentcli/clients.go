@@ -39,9 +39,10 @@ func (s *Served) Codex(task string, args ...string) Outcome {
 		settings = regexp.MustCompile(`(?m)^model = .*\n`).ReplaceAllString(settings, "")
 	}
 	(&rig.Project{TB: s.TB, Dir: s.home}).Write(".codex/config.toml", settings)
-	// A login shell would bring the machine's PATH back.
+	// A login shell would bring the machine's PATH back, and a turn would begin without an MCP server that is slow to start.
 	return s.run(s.Command("node", slices.Concat([]string{
-		programPath("codex"), "exec", "--json", "-s", "workspace-write", "-c", "allow_login_shell=false"}, args, []string{"-"})...), task)
+		programPath("codex"), "exec", "--json", "-s", "workspace-write", "-c", "allow_login_shell=false", "-c", "mcp_optional_startup_grace_ms=120000",
+	}, args, []string{"-"})...), task)
 }
 
 // Claude runs `claude -p` from a shell that has run the printed settings.

@@ -9,7 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/ralphflow/ralphflow/internal/config"
+	"github.com/ralphflow/ralphflow/internal/host/desk"
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
 
@@ -77,7 +80,17 @@ func (s *Served) openCodeServer() func(command, input string) {
 		return answer
 	}
 	session := post("/session", map[string]string{"title": "test"}).ID
+	seat := desk.Of(config.StateDir(func(name string) string { return map[string]string{"HOME": s.home}[name] }), "opencode", session).Seat
 	return func(command, input string) {
+		s.Helper()
+		// A turn's Stop hook runs after its reply, and would forget what had been typed meanwhile.
+		for deadline := time.Now().Add(s.Patience); ; time.Sleep(desk.PollInterval) {
+			if now, seated := seat(); !seated || !now.Idle.IsZero() {
+				break
+			} else if time.Now().After(deadline) {
+				s.Fatal("the conversation's last turn never ended")
+			}
+		}
 		if command == "" {
 			post("/session/"+session+"/message", map[string]any{"parts": []map[string]string{{"type": "text", "text": input}}})
 		} else {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ralphflow/ralphflow/test/internal/offline"
 	"github.com/ralphflow/ralphflow/test/internal/rig"
 )
 
@@ -42,7 +43,10 @@ func Serve(t *testing.T, upstream, config string, env ...string) *Served {
 	s.Project = &rig.Project{TB: t, Dir: t.TempDir(), Env: append([]string{
 		"HOME=" + s.home, "TMPDIR=" + t.TempDir(), "PATH=" + filepath.Dir(rig.Binary), "SHELL=" + filepath.Join(filepath.Dir(rig.Binary), "bash"),
 		"LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
+		// Claude Code would otherwise begin without the tools of an MCP server that is slow to start.
+		"MCP_CONNECTION_NONBLOCKING=false", "MCP_CONNECT_TIMEOUT_MS=120000", "MCP_TIMEOUT=120000",
 	}, env...)}
+	offline.EndLeftovers(t, s.Env)
 	s.Run("git", "init", "-q")
 
 	var log bytes.Buffer

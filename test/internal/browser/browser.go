@@ -37,6 +37,7 @@ func Drive(p *rig.Project, script string, args ...string) string {
 	if err != nil {
 		p.Fatal(err)
 	}
+	offline.EndLeftovers(p, p.Env)
 	url, server := p.UI()
 	node := p.Command("node", append([]string{script}, args...)...)
 	node.Dir = ""

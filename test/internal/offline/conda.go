@@ -1,11 +1,14 @@
 package offline
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/gofrs/flock"
 )
 
 const condaVariable = "RALPHFLOW_TEST_PROGRAMS"
@@ -37,6 +40,19 @@ func installConda(packages []string) (bin string, err error) {
 	bin, whole := filepath.Join(prefix, "bin"), filepath.Join(prefix, "installed")
 	if _, missing := os.Stat(whole); err != nil || missing == nil {
 		return bin, err
+	}
+	// Test binaries start together, and all installs share micromamba's own cache.
+	lock := flock.New(filepath.Join(filepath.Dir(prefix), "conda.lock"))
+	if err := errors.Join(os.MkdirAll(filepath.Dir(prefix), 0o777), lock.Lock()); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if _, missing := os.Stat(whole); missing == nil {
+		return bin, nil
+	}
+	// micromamba refuses the folder that an interrupted install has left.
+	if err := os.RemoveAll(prefix); err != nil {
+		return "", err
 	}
 	if out, err := exec.Command("micromamba", append([]string{"create", "-q", "-y", "-p", prefix, "-c", "conda-forge"}, packages...)...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("these tests install %s from conda-forge, with micromamba: %w\n%s", packages, err, out)
