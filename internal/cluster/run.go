@@ -132,7 +132,7 @@ func (r *run) keepTime(ctx workflow.Context) {
 }
 
 // archive has the log put on the remote, where it outlasts Temporal's retention. A history
-// is not left before that is done. A pause is not held up, and tries only once.
+// is not left before that is done. A pause is not held up, and may give up.
 func (r *run) archive(ctx workflow.Context, leaving bool) {
 	if leaving = leaving || r.state.Status.Finished(); !leaving && r.offered == r.state.Seq {
 		return
