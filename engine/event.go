@@ -121,7 +121,7 @@ type Event struct {
 	// CommitBase, on resuming or rewinding, is the tree that the next commit starts from, now
 	// that it has the edits that people made meanwhile.
 	CommitBase string `json:"commit_base,omitempty"`
-	// Committable is Tree without its ignored files, which no clone would have.
+	// Committable is Tree without its ignored files and caches, which a clone need not have.
 	Committable string `json:"committable,omitempty"`
 	// Adopted, on resuming, says that the run's checkpoints and contexts stayed in another clone.
 	Adopted bool `json:"adopted,omitempty"`

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ralphflow/ralphflow/internal/protect"
 )
 
 // IsIgnoreFile reports whether a file holds ignore rules.
@@ -79,6 +81,29 @@ func (s *Store) KeepCommittable(ctx context.Context) (tree string, err error) {
 		err = s.keep(ctx, tree)
 	}
 	return tree, err
+}
+
+// KeepProof saves the tree that a run's pass is about: the committable one without caches,
+// which tests rewrite and people may or may not commit.
+func (s *Store) KeepProof(ctx context.Context) (string, error) {
+	tree, err := s.KeepCommittable(ctx)
+	if err != nil {
+		return "", err
+	}
+	return s.WithoutCaches(ctx, tree)
+}
+
+// WithoutCaches returns a tree without the by-products of running tools.
+func (s *Store) WithoutCaches(ctx context.Context, tree string) (string, error) {
+	empty, err := s.feed(ctx, "", "mktree")
+	if err != nil {
+		return "", err
+	}
+	files, err := s.Changes(ctx, empty, tree)
+	if err != nil {
+		return "", err
+	}
+	return s.Without(ctx, tree, slices.DeleteFunc(files, func(c Change) bool { return !protect.IsCache(c.Path) }))
 }
 
 // Scratch lends a Store that belongs to no run and keeps nothing, with its folder.

@@ -126,7 +126,7 @@ func (w *Workshop) perform(ctx context.Context, r *Run, a Assignment) (result Po
 		}
 		result.Event = a.Task.Event
 		result.Event.Commit, result.Event.Reason = last.Commit, last.Reason
-		result.Event.Committable, err = f.checkpoints.KeepCommittable(ctx)
+		result.Event.Committable, err = f.checkpoints.KeepProof(ctx)
 		return result, err
 	}
 	if result.Event, err = p.Perform(ctx, a.Thread, a.Task); err != nil {

@@ -104,7 +104,7 @@ func (r *Run) recordDecision(ctx context.Context, event engine.Event) error {
 	}
 	if event.Type == engine.WorkflowEnd {
 		var err error
-		if event.Committable, err = r.checkpoints.KeepCommittable(ctx); err != nil {
+		if event.Committable, err = r.checkpoints.KeepProof(ctx); err != nil {
 			return err
 		}
 	}

@@ -51,8 +51,12 @@ func (p *Project) Verify(ctx context.Context, state engine.State) (proof Proof, 
 		if state.Tree, err = store.Snapshot(ctx); err != nil {
 			return err
 		}
-		proof.SameTree = state.Tree == state.Committable
-		if diff, err := store.Diff(ctx, state.Committable, state.Tree); err == nil {
+		present, err := store.WithoutCaches(ctx, state.Tree)
+		if err != nil {
+			return err
+		}
+		proof.SameTree = present == state.Committable
+		if diff, err := store.Diff(ctx, state.Committable, present); err == nil {
 			proof.Differences = diff.Changes
 		}
 		performer := &phase.Performer{
