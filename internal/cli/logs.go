@@ -48,6 +48,8 @@ type teller struct {
 	// transcripts is nil unless they were asked for.
 	transcripts *driver.Transcripts
 	told        bool
+	// logged is the run's status by its latest event, which a crash does not change.
+	logged engine.Status
 }
 
 func (a *app) logs(ctx context.Context, prefix string, opts logsOptions) error {
@@ -86,6 +88,7 @@ func (a *app) logs(ctx context.Context, prefix string, opts logsOptions) error {
 }
 
 func (t *teller) tell(e engine.Event, state engine.State) error {
+	t.logged = state.Status
 	if e.Type == engine.WorkflowStart && t.step != "" {
 		if err := checkStep(state.Start.Definition, t.step); err != nil {
 			return err
@@ -146,10 +149,14 @@ func (t *teller) finish(project *driver.Project, id string) error {
 		t.out.Line(console.Plain, "Run %s has not reached %s.", id, t.step)
 	}
 	state, err := project.Inspect(id)
-	if err == nil {
-		advise(t.out, project, state)
+	if err != nil {
+		return err
 	}
-	return err
+	if state.Status == engine.Interrupted && t.logged == engine.Running {
+		t.out.Line(console.Yellow, "The run's process died here.")
+	}
+	advise(t.out, project, state)
+	return nil
 }
 
 // checkStep accepts a step's id or its path.
