@@ -111,7 +111,7 @@ func TestCheckpointsLeaveTheUsersGitStateAlone(t *testing.T) {
 	f.equal(f.sh("ls; cat b"), "a\nb\ndirty")
 	f.equal(f.sh(state), before)
 
-	f.sh("git gc -q --prune=now; " + f.store.repo.RecoveryCommand(undone, base))
+	f.sh("git gc -q --prune=now; " + f.store.repo.recoveryCommand(undone, base))
 	f.equal(f.sh("cat b '新 file'"), "changed\n新")
 }
 
@@ -173,7 +173,7 @@ func TestAProjectInASubfolderSeesOnlyItself(t *testing.T) {
 	f.equal(f.changesSince(base), "M src/c")
 	undone := f.restore(base)
 	f.equal(f.sh("cat a app/src/c"), "x\nc")
-	f.equal(f.sh("cd app; "+f.store.repo.RecoveryCommand(undone, base)+"; cat src/c"), "x")
+	f.equal(f.sh("cd app; "+f.store.repo.recoveryCommand(undone, base)+"; cat src/c"), "x")
 }
 
 func TestAFolderThatIsNoRepositoryStaysNone(t *testing.T) {
@@ -182,7 +182,7 @@ func TestAFolderThatIsNoRepositoryStaysNone(t *testing.T) {
 	f.sh("echo x > a")
 	undone := f.restore(base)
 	f.equal(f.sh("ls -A; cat a"), "a\na")
-	f.equal(f.sh(f.store.repo.RecoveryCommand(undone, base)+"; cat a"), "x")
+	f.equal(f.sh(f.store.repo.recoveryCommand(undone, base)+"; cat a"), "x")
 }
 
 func TestTheProjectIsTheNearestMarkedFolderWithinTheRepository(t *testing.T) {
@@ -238,7 +238,7 @@ func TestTheRecoveryCommandTakesAFolderOfAnyName(t *testing.T) {
 	f.sh("echo x >a")
 	undone, err := f.store.Restore(f.Context(), base)
 	f.must(err)
-	f.equal(f.sh(f.store.repo.RecoveryCommand(undone, base)+"; cat a"), "x")
+	f.equal(f.sh(f.store.repo.recoveryCommand(undone, base)+"; cat a"), "x")
 }
 
 func TestAHooksVariablesLeadNoCheckpointElsewhere(t *testing.T) {

@@ -161,14 +161,22 @@ func (s *Store) Read(ctx context.Context, tree, file string) []byte {
 	return content
 }
 
-// RecoveryCommand is what a person types in the project's root to get back what
-// was undone on the way from one checkpoint to another.
-func (r *Repo) RecoveryCommand(undone, restored string) string {
-	git := "git"
+// Recovery tells a person how to get back what was undone on the way from one checkpoint to another.
+func (r *Repo) Recovery(undone, restored string) string {
+	advice := "To get that back: " + r.recoveryCommand(undone, restored)
+	if r.private {
+		advice += "\nRun that in the project's root."
+	}
+	return advice
+}
+
+func (r *Repo) recoveryCommand(undone, restored string) string {
+	// In a subfolder, git apply skips without a word whatever lies outside it.
+	git, apply := "git", `git -C "$(git rev-parse --show-toplevel)" apply`
 	if r.private {
 		// Double quotes, because the log will have $HOME in place of the home folder.
 		escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`", "!", `"'!'"`)
-		git = `git --git-dir="` + escape.Replace(r.gitDir) + `"`
+		git, apply = `git --git-dir="`+escape.Replace(r.gitDir)+`"`, "git apply"
 	}
-	return fmt.Sprintf("%s diff-tree -p --binary %.12s %.12s | git apply", git, restored, undone)
+	return fmt.Sprintf("%s diff-tree -p --binary %.12s %.12s | %s", git, restored, undone, apply)
 }

@@ -225,8 +225,8 @@ func (r *Run) noteUnmerged(branch engine.Branch, tree string) error {
 	if tree == branch.Onto {
 		return nil
 	}
-	return r.record(engine.Event{Type: engine.Notice, Reason: fmt.Sprintf("The work on %s is not merged.\nTo get that back: %s",
-		branch.Name, r.project.repo.RecoveryCommand(tree, branch.Onto))})
+	return r.record(engine.Event{Type: engine.Notice, Reason: fmt.Sprintf("The work on %s is not merged.\n%s",
+		branch.Name, r.project.repo.Recovery(tree, branch.Onto))})
 }
 
 // recoverThreads cleans up after the tasks that were under way when the run's process died.

@@ -89,8 +89,12 @@ func (r *Run) restoreFiles(ctx context.Context, entry engine.Entry, now string) 
 	if now, err = r.checkpoints.SnapshotBefore(ctx, target); err != nil {
 		return err
 	}
-	if err := r.record(engine.Event{Type: engine.Notice, Reason: fmt.Sprintf("The rewind undoes the changes to %s.\nTo get that back: %s",
-		words.Count(len(changes), "file"), r.project.repo.RecoveryCommand(now, target))}); err != nil {
+	var files []string
+	for _, change := range changes {
+		files = append(files, change.Path)
+	}
+	if err := r.record(engine.Event{Type: engine.Notice, Reason: fmt.Sprintf("The rewind undoes the run's changes, and anyone's later ones, to: %s.\n%s",
+		words.Paths(files), r.project.repo.Recovery(now, target))}); err != nil {
 		return err
 	}
 	_, err = r.checkpoints.Restore(ctx, target)

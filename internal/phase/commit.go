@@ -11,6 +11,7 @@ import (
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/clip"
 	"github.com/ralphflow/ralphflow/internal/protect"
+	"github.com/ralphflow/ralphflow/internal/words"
 )
 
 // commit puts the work that has passed since the last commit on the user's branch.
@@ -34,10 +35,10 @@ func (j *job) commit(ctx context.Context) (engine.Event, error) {
 	e := j.Result(engine.Committed)
 	e.Commit = made.ID
 	if len(made.LeftOut) > 0 {
-		e.Reason = "Left uncommitted, being in a submodule or mixed with your own changes: " + listPaths(made.LeftOut)
+		e.Reason = "Left uncommitted, being in a submodule or mixed with your own changes: " + words.Paths(made.LeftOut)
 	}
 	if len(uncovered) > 0 {
-		e.Reason = strings.TrimSpace(e.Reason + "\nLeft uncommitted, because git ignored them until this run: " + listPaths(uncovered))
+		e.Reason = strings.TrimSpace(e.Reason + "\nLeft uncommitted, because git ignored them until this run: " + words.Paths(uncovered))
 	}
 	return e, err
 }

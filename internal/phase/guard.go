@@ -15,6 +15,7 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/protect"
+	"github.com/ralphflow/ralphflow/internal/words"
 )
 
 // protection returns what the step and its callers protect, or nil for nothing.
@@ -82,7 +83,7 @@ func (j *job) undoBreach(ctx context.Context, rules *protect.Rules, tree string,
 	if err != nil {
 		return "", err
 	}
-	return restored, j.noticeUndone(fmt.Sprintf("Changes to protected files were undone: %s.", listPaths(b.names)), tree, restored)
+	return restored, j.noticeUndone(fmt.Sprintf("Changes to protected files were undone: %s.", words.Paths(b.names)), tree, restored)
 }
 
 func (j *job) findBreach(ctx context.Context, rules *protect.Rules, tree string, hidden []string) (breach, error) {
@@ -207,7 +208,7 @@ func (j *job) breachReason() (string, error) {
 	names := slices.Compact(slices.Sorted(strings.SplitSeq(strings.TrimSpace(string(data)), "\n")))
 	return fmt.Sprintf("This step may not change protected files, and it changed: %s.\n"+
 		"Those changes were undone, and the rest of the work was kept. Finish the step without them; "+
-		"if it cannot be done without them, say that you are blocked.", listPaths(names)), err
+		"if it cannot be done without them, say that you are blocked.", words.Paths(names)), err
 }
 
 func appendLines(path string, lines []string) error {
@@ -216,12 +217,4 @@ func appendLines(path string, lines []string) error {
 		return err
 	}
 	return maybe.WriteFile(path, append(earlier, strings.Join(lines, "\n")+"\n"...), 0o600)
-}
-
-func listPaths(paths []string) string {
-	const most = 20
-	if len(paths) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
-	}
-	return strings.Join(paths, ", ")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/protect"
+	"github.com/ralphflow/ralphflow/internal/words"
 )
 
 // courtroom lets verifiers share one folder. When they all sit at once, nobody
@@ -136,7 +137,7 @@ func (j *job) undoVerifiers(ctx context.Context, last bool, marks ...string) err
 			return err
 		}
 	}
-	what := fmt.Sprintf("Changes made while the work was being judged were undone: %s.", listPaths(slices.Concat(altered, others)))
+	what := fmt.Sprintf("Changes made while the work was being judged were undone: %s.", words.Paths(slices.Concat(altered, others)))
 	if len(altered) > 0 {
 		what += " Any verdict given since is void."
 	}

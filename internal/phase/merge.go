@@ -9,6 +9,7 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
 	"github.com/ralphflow/ralphflow/internal/protect"
+	"github.com/ralphflow/ralphflow/internal/words"
 )
 
 // merge takes in a branch that has passed on top of all that is here. One that is
@@ -70,7 +71,7 @@ func (j *job) putOnTop(ctx context.Context, e engine.Event, branch engine.State,
 		return e, nil
 	}
 	const maxPatch = 16 << 10
-	e.Outcome, e.Reason = engine.Conflicted, fmt.Sprintf("The work passed, but other work that was merged meanwhile has changed the same files: %s.\n", listPaths(merge.Clashes))
+	e.Outcome, e.Reason = engine.Conflicted, fmt.Sprintf("The work passed, but other work that was merged meanwhile has changed the same files: %s.\n", words.Paths(merge.Clashes))
 	if branch.Attempt.Child == nil && branch.Attempt.Fan == nil && branch.Step().Do != "" {
 		e.Reason += "Those files are now as the others left them, and the rest of the work is kept. Left out is:\n\n"
 	} else {

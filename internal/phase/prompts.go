@@ -13,6 +13,7 @@ import (
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/agent"
 	"github.com/ralphflow/ralphflow/internal/clip"
+	"github.com/ralphflow/ralphflow/internal/words"
 	"github.com/ralphflow/ralphflow/workflow"
 )
 
@@ -195,7 +196,7 @@ func (j *job) earlierFiles(ctx context.Context) (string, error) {
 	for _, change := range changes {
 		files = append(files, change.Path)
 	}
-	return listPaths(files), nil
+	return words.Paths(files), nil
 }
 
 // verifierPrompt holds nothing that DO said: only the definition and the facts.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ralphflow/ralphflow/engine"
 	"github.com/ralphflow/ralphflow/internal/checkpoint"
+	"github.com/ralphflow/ralphflow/internal/words"
 )
 
 // guarded does work that may change the project's files. However it ends, what
@@ -105,7 +106,7 @@ func (j *job) restoreOwnFiles(ctx context.Context, tree string, died time.Time) 
 	if err != nil {
 		return "", err
 	}
-	return restored, j.noticeUndone(fmt.Sprintf("ralphflow's own files were put back: %s.", listPaths(names)), tree, restored)
+	return restored, j.noticeUndone(fmt.Sprintf("ralphflow's own files were put back: %s.", words.Paths(names)), tree, restored)
 }
 
 // isOwnDraft reports whether a deleted file was a deliverable of this very step,
@@ -122,5 +123,5 @@ func (j *job) isOwnDraft(ctx context.Context, file string) (bool, error) {
 }
 
 func (j *job) noticeUndone(what, undone, restored string) error {
-	return j.notice("%s\nTo get that back: %s", what, j.Repo.RecoveryCommand(undone, restored))
+	return j.notice("%s\n%s", what, j.Repo.Recovery(undone, restored))
 }

@@ -81,6 +81,15 @@ func Cost(u engine.Usage) string {
 	return fmt.Sprintf("$%.2f", *u.CostUSD)
 }
 
+// Paths lists files, or the first of many.
+func Paths(paths []string) string {
+	const most = 20
+	if len(paths) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
+	}
+	return strings.Join(paths, ", ")
+}
+
 // Standing is a run's status and, unless it is completed, its step.
 func Standing(s engine.State) string {
 	if s.Status != engine.Completed {
