@@ -18,6 +18,7 @@ func killAtRandom(t *testing.T, seed uint64, n int, length time.Duration, try fu
 	r := rand.New(rand.NewPCG(seed, seed))
 	for killed := 0; killed < n && !t.Failed(); {
 		moment := r.Float64()
+		killed++ // Also if -run skips this moment.
 		t.Run(fmt.Sprintf("at %.3f of the run", moment), func(t *testing.T) {
 			try(t, func(cmd *exec.Cmd) {
 				began := time.Now()
@@ -25,10 +26,9 @@ func killAtRandom(t *testing.T, seed uint64, n int, length time.Duration, try fu
 					t.Fatal(err)
 				}
 				defer time.AfterFunc(time.Duration(moment*float64(length)), func() { _ = cmd.Process.Kill() }).Stop()
-				if cmd.Wait() != nil {
-					killed++
-				} else {
-					length = time.Since(began) // The machine was busier when it was measured.
+				if cmd.Wait() == nil {
+					// Too late: the machine was busier when the length was measured.
+					killed, length = killed-1, time.Since(began)
 				}
 				awaitNoProcessIn(t, cmd.Dir)
 			})
