@@ -31,8 +31,13 @@ func (p *Project) ReadLog(ctx context.Context, run string, follow bool, show fun
 func (p *Project) awaitReport(ctx context.Context, run string) {
 	ctx, stop := context.WithTimeout(ctx, time.Minute)
 	defer stop()
-	for ; ctx.Err() == nil && p.Live(run); time.Sleep(20 * time.Millisecond) {
-		if state, err := p.Runs.State(run); err != nil || state.Status == engine.Running {
+	for reader := p.Runs.Reader(run); ctx.Err() == nil && p.Live(run); time.Sleep(20 * time.Millisecond) {
+		for _, err := range reader.Events() {
+			if err != nil {
+				return
+			}
+		}
+		if reader.State().Status == engine.Running {
 			return
 		}
 	}

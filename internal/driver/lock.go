@@ -57,12 +57,16 @@ func (p *Project) claimTree(ctx context.Context, run string) (*flock.Flock, erro
 	}
 	if errors.Is(err, errLocked) {
 		holder, _ := os.ReadFile(p.repo.TreeLock())
+		if patient.Err() != nil {
+			return nil, fmt.Errorf("run %s has stopped, but its process still holds this folder, and %w.\n"+
+				"If that process is suspended, resume it with fg and try again", holder, ErrTreeBusy)
+		}
 		return nil, fmt.Errorf("run %s is already working in this folder, and %w.\n"+
 			"  Watch it:  ralphflow logs -f %[1]s\n  Stop it:   ralphflow cancel %[1]s", holder, ErrTreeBusy)
 	} else if err != nil {
 		return nil, err
 	}
-	_ = os.WriteFile(p.repo.TreeLock(), []byte(run), 0o600) // Only for that message.
+	_ = os.WriteFile(p.repo.TreeLock(), []byte(run), 0o600) // Without it, the next claim is refused sooner, and names no run.
 	return lock, nil
 }
 
