@@ -116,6 +116,7 @@ func (w *Workshop) perform(ctx context.Context, r *Run, a Assignment) (result Po
 	}
 	commits := &grafter{Workshop: w, Assignment: a}
 	p := r.performer(client, f)
+	p.Env = r.secrets.safeEnv // The project's own folder is on another machine.
 	p.Home, p.Branch, p.Record, p.Current, p.Activity = home, commits, r.recordElsewhere, r.elsewhere.link.Current, r.activityElsewhere
 	if a.Task.Event.Type == engine.WorkflowEnd {
 		start := a.Thread.Start

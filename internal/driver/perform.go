@@ -29,10 +29,14 @@ func (r *Run) work(client llm.Client, state engine.State, task engine.Task) func
 func (r *Run) performer(client llm.Client, f *folder) *phase.Performer {
 	return &phase.Performer{
 		Repo: f.repo, Checkpoints: f.checkpoints, Home: r.project.home(r.id), Scratch: f.scratch, Client: client, Branch: r.project.branch(),
-		Env:      append(slices.Clip(r.secrets.safeEnv), "RALPHFLOW_PROJECT="+r.project.Root),
+		Env:      r.project.commandEnv(r.secrets),
 		Watchdog: r.watchdog, Sandbox: r.sandbox(f.repo), Redact: r.secrets.redact, OutageWait: r.setup.OutageWait,
 		Recall: r.recall, Record: r.recordProgress, Activity: r.activity, Current: r.state, RunnerNamed: r.runnerNamed, Deny: policy.New(r.setup.Policy.DenyCommands),
 	}
+}
+
+func (p *Project) commandEnv(s *secrets) []string {
+	return append(slices.Clip(s.safeEnv), "RALPHFLOW_PROJECT="+p.Root)
 }
 
 func (r *Run) activity(a agent.Activity) {

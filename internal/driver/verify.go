@@ -60,7 +60,7 @@ func (p *Project) Verify(ctx context.Context, state engine.State) (proof Proof, 
 			proof.Differences = diff.Changes
 		}
 		performer := &phase.Performer{
-			Repo: p.repo, Checkpoints: store, Home: dir, Scratch: dir, Env: secrets.safeEnv, Watchdog: watchdog,
+			Repo: p.repo, Checkpoints: store, Home: dir, Scratch: dir, Env: p.commandEnv(secrets), Watchdog: watchdog,
 			Redact: secrets.redact, Activity: func(agent.Activity) {},
 		}
 		for _, thread := range merged.lastChecks(state) {
