@@ -89,7 +89,7 @@ func (a *app) catchUp(ctx context.Context, project *driver.Project, prefix strin
 }
 
 // hasten prepares for a cancel or a steer, which must reach a run whether or not its remote can be reached.
-// If nothing of the run can be had here, it sends the command itself, and returns what Send does.
+// If nothing of the run can be had here, it sends the command itself, and then always returns an error: ErrBehind if that worked.
 func (a *app) hasten(ctx context.Context, prefix string, command driver.Command) error {
 	project, err := a.project(ctx)
 	if err != nil {
@@ -110,7 +110,7 @@ func (a *app) hasten(ctx context.Context, prefix string, command driver.Command)
 	if err := cmp.Or(command.Check(), project.RefuseInsider(prefix)); err != nil {
 		return err
 	}
-	return a.Cluster.Send(ctx, project, prefix, command)
+	return cmp.Or(a.Cluster.Send(ctx, project, prefix, command), driver.ErrBehind)
 }
 
 // followCluster is for the commands that show no live activity. They still say what workers are waiting for.

@@ -67,6 +67,10 @@ func (m *Mirror) FetchArrears(ctx context.Context) error {
 	if err != nil || !found || state.Status == "" {
 		return err
 	}
+	if owed.BranchTrouble != "" {
+		// All else is here, and may have been edited since. Every command tries this, so none waits long.
+		return m.bringBranch(ctx, 10*time.Second)
+	}
 	if err = m.bring(ctx, owed.Transcripts, state); err == nil && state.Status != engine.Running {
 		m.learn(context.WithoutCancel(ctx), state)
 	}
@@ -92,12 +96,30 @@ func (m *Mirror) bring(ctx context.Context, transcripts []string, state engine.S
 		}
 	}
 	if state.Status == engine.Completed || state.Status != engine.Running && state.CommitBase != state.Origin {
-		if err := remote.FetchBranch(ctx, BranchName(m.Run)); ctx.Err() != nil {
-			return ctx.Err()
-		} else if err != nil {
-			return m.owe(arrears{BranchTrouble: err.Error()})
-		}
+		return m.bringBranch(ctx, 0)
 	}
+	return m.settle()
+}
+
+// bringBranch takes a patience of 0 for the remote's usual limit.
+func (m *Mirror) bringBranch(ctx context.Context, patience time.Duration) error {
+	fetching, stop := context.WithCancel(ctx)
+	defer stop()
+	if patience > 0 {
+		defer time.AfterFunc(patience, stop).Stop()
+	}
+	switch err := m.Remote().FetchBranch(fetching, BranchName(m.Run)); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && fetching.Err() != nil:
+		return m.owe(arrears{BranchTrouble: "the remote did not answer within " + patience.String()})
+	case err != nil:
+		return m.owe(arrears{BranchTrouble: err.Error()})
+	}
+	return m.settle()
+}
+
+func (m *Mirror) settle() error {
 	if err := os.Remove(m.file(arrearsFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

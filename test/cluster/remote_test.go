@@ -133,7 +133,7 @@ func TestTheStarterHearsOfARemoteThatHangsForAWorker(t *testing.T) {
 func TestABranchThatDidNotComeIsNamedAndFetchedAgain(t *testing.T) {
 	t.Parallel()
 	down := filepath.Join(t.TempDir(), "down")
-	f := newFarm(t, sharedServer(), "manual_step: [b]\nsteps: [{id: a, run: echo 1 >a}, {id: b, run: echo 2 >b}]", scripted(""))
+	f := newFarm(t, sharedServer(), "manual_step: [b]\nsteps: [{id: a, run: echo 1 >a}, {id: b, run: echo 2 | tee b >$RALPHFLOW_ARTIFACTS/plan}]", scripted(""))
 	f.beforeFetches(`case "$*" in *refs/heads/*) test ! -e ` + down + " || { echo no route >&2; exit 1; };; esac")
 	f.worker()
 	f.Run("touch", down)
@@ -149,6 +149,12 @@ func TestABranchThatDidNotComeIsNamedAndFetchedAgain(t *testing.T) {
 	contains(t, ended, "Its work is not here yet", "is checked out", "git merge refs/ralphflow/cluster/"+f.run()+"/branch")
 	equal(t, strings.Contains(ended, "Its work is on branch"), false)
 	contains(t, f.Run("ralphflow", "status"), "Its work is not here yet")
+	plan := ".ralph-flow/artifacts/" + f.run() + "/plan"
+	f.Write(plan, "mine")
+	f.exits(0, "status")
+	equal(t, f.Run("cat", plan), "mine")
+	f.Write(plan, "2\n")
+	f.Run("git", "add", plan)
 	f.Run("git", "merge", "-q", "refs/ralphflow/cluster/"+f.run()+"/branch")
 	contains(t, f.exits(0, "status"), "Its work is on branch "+branch)
 	equal(t, f.Run("git", "show", branch+":b"), "2")
