@@ -181,10 +181,9 @@ func copyFile(from, to string) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft)
 	_, err = io.Copy(file, source)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
+		return errors.Join(err, os.Remove(draft))
 	}
 	return os.Rename(draft, to)
 }
