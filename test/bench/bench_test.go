@@ -93,12 +93,13 @@ func bareSnapshots(b *testing.B, files int) func() time.Duration {
 
 // measure runs attempts, with a bare snapshot before each, and returns both
 // sets of times and the run's peak memory.
-func measure(b *testing.B, files, attempts int) (costs, bare []time.Duration, peak memory) {
+func measure(b *testing.B, program string, files, attempts int) (costs, bare []time.Duration, peak memory) {
 	snapshot := bareSnapshots(b, files)
 	model := &instantModel{attempts: attempts + 1}
 	server := httptest.NewServer(model)
 	defer server.Close()
 	cmd := repository(b, server.URL, files).Command("ralphflow", "start", "w.yaml", "write a file")
+	cmd.Path = program
 	started := make(chan struct{})
 	model.between = func(int) {
 		<-started
@@ -170,14 +171,22 @@ func BenchmarkFirstRequest(b *testing.B) {
 func BenchmarkAttempt(b *testing.B) {
 	for _, files := range []int{100, 5000} {
 		b.Run(fmt.Sprint(files, "files"), func(b *testing.B) {
-			costs, bare, peak := measure(b, files, 60)
+			costs, bare, peak := measure(b, rig.Binary, files, 60)
 			report(b, map[string]float64{"attempt-ms": median(costs), "snapshot-ms": median(bare), "x-snapshot": median(costs) / median(bare), "peak-MB": peak.resident, "own-MB": peak.own})
 		})
 	}
 }
 
+// The kernel maps more of a file that the linker has just written than of a copy.
 func BenchmarkLongRun(b *testing.B) {
-	costs, bare, peak := measure(b, 100, 1010)
+	installed := filepath.Join(b.TempDir(), "ralphflow")
+	rig.NewProject(b, "").Run("cp", rig.Binary, installed)
+	b.Run("installed", func(b *testing.B) { longRun(b, installed) })
+	b.Run("just linked", func(b *testing.B) { longRun(b, rig.Binary) })
+}
+
+func longRun(b *testing.B, program string) {
+	costs, bare, peak := measure(b, program, 100, 1010)
 	around := func(attempt int) float64 {
 		return median(costs[attempt-9:attempt+10]) / median(bare[attempt-9:attempt+10])
 	}
