@@ -100,9 +100,12 @@ func (l *Log) prepare(event engine.Event, now time.Time) (engine.Event, engine.S
 	return event, state, line.Bytes(), err
 }
 
-// Publish brings the copy's state.md up to date while the run goes on.
+// Publish brings the copy's state.md up to date while the run goes on. The log can give it again, so it is not synced.
 func (l *Log) Publish() error {
-	return writeFile(l.copy(stateFile), renderState(l.state))
+	return replaceFile(l.copy(stateFile), func(file *os.File) error {
+		_, err := file.Write(renderState(l.state))
+		return err
+	})
 }
 
 // Settle rebuilds every file of a run that has stopped, in both places.
@@ -166,24 +169,34 @@ func writeFile(path string, data []byte) error {
 	return maybe.WriteFile(path, data, 0o666)
 }
 
-// copyFile replaces to in one step, and never holds a long log in memory.
+// copyFile never holds a long log in memory.
 func copyFile(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	draft := to + ".new"
-	if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.RemoveAll(draft)); err != nil {
+	return replaceFile(to, func(file *os.File) error {
+		_, err := io.Copy(file, source)
+		return errors.Join(err, file.Sync())
+	})
+}
+
+// replaceFile swaps in what write has written, in one step. It is for a run's single writer.
+func replaceFile(path string, write func(*os.File) error) error {
+	draft := path + ".new"
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.RemoveAll(draft)); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, source)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err = errors.Join(write(file), file.Close()); err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
 		return errors.Join(err, os.Remove(draft))
 	}
-	return os.Rename(draft, to)
+	return nil
 }
