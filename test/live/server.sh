@@ -4,7 +4,7 @@ cd "$(dirname "$0")/../.."
 cache=$PWD/.cache/live
 mkdir -p "$cache/streams"
 
-size=${LIVE_SIZE:-1.7B} # or 360M, for a slow machine
+size=${LIVE_SIZE:-1.7B} # 360M is quicker for eval, but makes no tool calls in the live tests, which then fail
 model=${1:-$cache/SmolLM2-$size.gguf}
 template=()
 if [ $# = 0 ]; then
